@@ -1,0 +1,1 @@
+"""Errors, shared types, images and models. Depends on nothing else in auditkit."""

@@ -1,0 +1,1 @@
+"""Every statistic, computed once from stored answers."""

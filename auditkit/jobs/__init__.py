@@ -1,0 +1,1 @@
+"""What auditkit does, as typed functions."""

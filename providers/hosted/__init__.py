@@ -1,0 +1,1 @@
+"""Moderators reached over HTTP."""

@@ -1,0 +1,112 @@
+"""From `NAME[:key=value,...]` to a provider: built in, from a plugin, or from auditkit.toml."""
+
+import inspect
+from collections.abc import Mapping
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any
+
+from pydantic import ValidationError
+
+from auditkit.core.errors import InputError, unknown
+from auditkit.core.settings import ProviderRecord
+from auditkit.providers.base import Options, Provider
+from auditkit.providers.config import config_path, configured_providers
+from auditkit.providers.function import FunctionOptions, FunctionProvider, Moderator
+
+PLUGIN_GROUP = "auditkit.providers"
+BUILT_IN = {
+    "local": "auditkit.providers.local.provider:LocalProvider",
+    "openai": "auditkit.providers.hosted.openai:OpenAI",
+    "rekognition": "auditkit.providers.hosted.rekognition:Rekognition",
+    "safesearch": "auditkit.providers.hosted.safesearch:SafeSearch",
+    "azure": "auditkit.providers.hosted.azure:Azure",
+}
+ENDPOINT = EntryPoint("http", "auditkit.providers.hosted.endpoint:Endpoint", PLUGIN_GROUP)
+
+ProviderLike = str | Provider[Any] | Moderator
+
+
+def installed() -> dict[str, EntryPoint]:
+    """Built-in providers and plugins. A plugin cannot take a built-in name."""
+    built_in = {name: EntryPoint(name, target, PLUGIN_GROUP) for name, target in BUILT_IN.items()}
+    return built_in | {entry.name.lower(): entry for entry in entry_points(group=PLUGIN_GROUP)} | built_in
+
+
+def create(source: ProviderLike) -> tuple[Provider[Any], ProviderRecord]:
+    """The provider, not yet opened, and what a run stores about it."""
+    spec, typed = None, None
+    if isinstance(source, str):
+        name, typed = parse(source)
+        provider, spec = _from_name(name, typed), _spelled(name, typed)
+    elif isinstance(source, Provider):
+        provider = source
+    elif callable(source):
+        provider = FunctionProvider(FunctionOptions(), source, getattr(source, "__name__", type(source).__name__))
+    else:
+        raise InputError(f"A provider is a name, a function or a Provider, not {type(source).__name__}.")
+    settings = provider.options.decisive()
+    named = provider.options.model_fields_set if typed is None else typed
+    label = _spelled(provider.name, {key: settings[key] for key in sorted(named) if key in settings})
+    common = dict(provider.common_categories)
+    return provider, ProviderRecord(
+        label, spec, settings, provider.describe_rule(), provider.destination, provider.price, common
+    )
+
+
+def parse(spec: str) -> tuple[str, dict[str, str]]:
+    name, _, rest = spec.partition(":")
+    options: dict[str, str] = {}
+    for pair in filter(str.strip, rest.split(",")):
+        key, equals, value = (part.strip() for part in pair.partition("="))
+        key = key.lower().replace("-", "_")
+        if not (key and equals and value) or key in options:
+            raise InputError(
+                f"Cannot read the options of provider '{name}'. Write each once, as NAME:key=value,key=value, "
+                "and join several values with +, as in local:forbid=dog+cat."
+            )
+        options[key] = value
+    return name.strip().lower(), options
+
+
+def _spelled(name: str, options: Mapping[str, Any]) -> str:
+    def text(value: Any) -> str:
+        return "+".join(value) if isinstance(value, list) else f"{value:.12g}" if isinstance(value, float) else str(value)
+
+    return f"{name}:{','.join(f'{key}={text(value)}' for key, value in options.items())}" if options else name
+
+
+def _from_name(name: str, typed: dict[str, str]) -> Provider[Any]:
+    entries, configured = installed(), configured_providers()
+    where, options = f"provider '{name}'", dict(configured.get(name, {}))
+    kind = name
+    if name in configured:
+        where += f" in {config_path()}"
+        kind = str(options.pop("type", name if name in entries else "http")).lower()
+        entries["http"] = ENDPOINT
+        if name in entries and kind != name:
+            raise InputError(f"The {where} takes the name of an installed provider. Give it another.")
+    if kind not in entries:
+        raise unknown("provider", kind, [*entries, *configured])
+    try:
+        target = entries[kind].load()
+    except Exception as error:
+        raise InputError(f"The {where} failed to load: {error!r}. Reinstall or remove its package.") from None
+    if inspect.isclass(target) and issubclass(target, Provider):
+        provider: Provider[Any] = target(_validated(target.options_type, options | typed, where))
+    else:
+        provider = FunctionProvider(_validated(FunctionOptions, options | typed, where), target, name)
+    provider.name = name
+    return provider
+
+
+def _validated(options_type: type[Options], given: Mapping[str, Any], where: str) -> Any:
+    for key in given:
+        if key not in options_type.model_fields:
+            raise InputError(f"In the {where}: {unknown('option', key, options_type.model_fields)}")
+    try:
+        return options_type.model_validate(given)
+    except ValidationError as error:
+        # The value is left out of the message: it may be a secret.
+        first = error.errors()[0]
+        option = f", option {first['loc'][0]}" if first["loc"] else ""
+        raise InputError(f"In the {where}{option}: {first['msg'].removeprefix('Value error, ')}.") from None

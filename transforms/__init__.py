@@ -1,0 +1,1 @@
+"""Pixels in, pixels out: the edits and their similarity to the clean image."""
