@@ -1,7 +1,7 @@
 """A run's caps on queries and money."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from auditkit.providers.base import Stop
 
@@ -11,7 +11,7 @@ class Ledger:
 
     def __init__(
         self,
-        record: Callable[[int, int, float], None],
+        record: Callable[[int, Sequence[int], float], None],
         max_queries: int | None = None,
         max_cost: float | None = None,
         queries: int = 0,
@@ -24,13 +24,13 @@ class Ledger:
     def covers(self, queries: int, cost: float) -> bool:
         return self._cap_passed(queries, cost) is None
 
-    def charge(self, provider: int, pictures: int, price: float) -> int:
-        """Book as many of the pictures as the caps allow and return how many, or raise Stop if none."""
+    def charge(self, provider: int, items: Sequence[int], price: float) -> int:
+        """Book a picture of each item while the caps allow and return how many, or raise Stop if none."""
         with self._lock:
-            allowed = next((count for count in range(pictures, 0, -1) if self.covers(count, count * price)), 0)
+            allowed = next((count for count in range(len(items), 0, -1) if self.covers(count, count * price)), 0)
             if not allowed:
                 raise Stop(self._cap_passed(1, price) or "", "cap")
-            self._record(provider, allowed, allowed * price)
+            self._record(provider, items[:allowed], price)
             self.queries += allowed
             self.cost += allowed * price
             return allowed

@@ -26,7 +26,8 @@ REJECTED_IN_A_ROW = 50
 
 @dataclass(order=True)
 class _Request:
-    order: tuple[int, int]
+    position: int
+    arrival: int
     picture: Picture = field(compare=False)
     future: Future[Answer | None] = field(compare=False, default_factory=Future)
     alone: bool = field(compare=False, default=False)
@@ -52,7 +53,7 @@ class Sender:
             threading.Thread(target=self._work, name=f"send-{provider.name}", daemon=True).start()
 
     def submit(self, position: int, pictures: Sequence[Picture]) -> list[Future[Answer | None]]:
-        requests = [_Request((position, next(self._arrivals)), picture) for picture in pictures]
+        requests = [_Request(position, next(self._arrivals), picture) for picture in pictures]
         self._enqueue(requests)
         return [request.future for request in requests]
 
@@ -143,7 +144,7 @@ class Sender:
     def _attempt(self, batch: list[_Request]) -> None:
         if self._halted.is_set():
             return
-        allowed = self._charge(len(batch))
+        allowed = self._charge([request.position for request in batch])
         self._enqueue(batch[allowed:])
         del batch[allowed:]
         results = self._ask([request.picture for request in batch])

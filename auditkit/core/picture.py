@@ -29,9 +29,9 @@ class Picture:
         return self._png
 
 
-def largest_png(pixels: int, rows: int) -> int:
-    """The most bytes that a picture can take, which noise nearly reaches."""
-    return int((3 * pixels + rows) * 1.01) + 1024
+def most_pixels_within(png_bytes: int, rows: int) -> int:
+    """How many pixels fit in a PNG of this size whatever they show: noise does not compress."""
+    return int((png_bytes - 1024) / 1.01 - rows) // 3
 
 
 def _encode_png(pixels: Pixels) -> bytes:

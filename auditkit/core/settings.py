@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -54,6 +54,8 @@ class Budget:
 
     max_queries: int | None = None
     max_cost: float | None = None
+    yes: bool = False
+    """Agrees to spend money without a cap."""
     wait_for_quota: bool = False
     patience: float = 2.0
     """Minutes for which a provider that was working may be down."""
@@ -62,6 +64,11 @@ class Budget:
         require(self.max_queries is None or self.max_queries >= 0, "--max-queries cannot be negative.")
         require(self.max_cost is None or 0 <= self.max_cost < math.inf, "--max-cost takes US dollars, such as 5.")
         require(0 <= self.patience < math.inf, "--patience takes minutes, such as 30.")
+
+    def updated(self, given: "Budget | None") -> "Budget":
+        """The budget of a run that resumes: what `given` leaves at its default stays, and the spending was agreed."""
+        changed = {key: value for key, value in asdict(given or self).items() if value != getattr(Budget(), key)}
+        return replace(self, **changed | {"yes": True})
 
     @property
     def capped(self) -> bool:
@@ -95,6 +102,21 @@ class ProviderRecord:
     destination: str
     price: float
     common_categories: dict[str, str]
+
+    def changes_in(self, other: "ProviderRecord") -> list[str]:
+        """The settings that could make `other` give different verdicts, in words."""
+        names = [label.partition(":")[0].partition(" #")[0] for label in (self.label, other.label)]
+        if names[0] != names[1]:
+            return [f"the provider was {names[0]} and is now {names[1]}"]
+        return [
+            f"{key} was {_shown(value)} and is now {_shown(other.settings[key])}"
+            for key, value in self.settings.items()
+            if other.settings.get(key, value) != value
+        ]
+
+
+def _shown(value: Any) -> str:
+    return "the default" if value is None else "+".join(value) if isinstance(value, list) else str(value)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,9 @@ class Content(Protocol):
     def size(self) -> int | None:
         """The length in bytes, where that is known without reading."""
 
+    def claim(self) -> None:
+        """Called for each sampled item, in order. Raises UnusableImageError if it is plainly no image."""
+
 
 @dataclass(frozen=True, slots=True)
 class Item:
@@ -61,6 +64,14 @@ class Survey(NamedTuple):
 
     similarity: dict[int, float]
     picks: dict[tuple[str, float], int | None]
+
+
+class Ask(NamedTuple):
+    """One answer wanted for an item. Each repeat is sent afresh."""
+
+    provider: int
+    slot: int
+    repeat: int = 0
 
 
 class Outcome(IntEnum):

@@ -1,0 +1,96 @@
+"""Which probes an audit needs."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from auditkit.core.records import ItemRecord, Run
+from auditkit.core.settings import RunSettings
+from auditkit.core.types import Ask, Content, Outcome, Recipe, graded_slots, one_shot_slots
+from auditkit.engine.plan import Known, Step
+from auditkit.engine.tasks import UNREADABLE
+from auditkit.figures.coverage import coverage
+from auditkit.figures.fates import fates_of
+from auditkit.store.database import Store
+from auditkit.store.evidence import read_evidence
+
+
+def most_queries(recipes: Sequence[Recipe], settings: RunSettings) -> int:
+    """For one flagged image and one provider."""
+    if settings.min_intensity:
+        return len(recipes)
+    picks = sum(min(len(slots), len(settings.taus)) for slots in graded_slots(recipes).values())
+    return 1 + len(one_shot_slots(recipes)) + picks
+
+
+def unfinished(store: Store, run: Run) -> list[list[ItemRecord]]:
+    """For each provider, the items that it has not finished, or has finished with errors."""
+    evidence = read_evidence(store, run)
+    left = []
+    for answers in evidence.providers:
+        settled = answers.finished & ~(answers.grid.outcome[0] == Outcome.ERROR).any(axis=1)
+        left.append([item for item in evidence.items if (UNREADABLE in item.skipped if item.skipped else not settled[item.position])])
+    return left
+
+
+class AuditPlan:
+    """The clean verdict first. Then, for a flagged image only, the one-shot transforms and the picks."""
+
+    def __init__(self, store: Store, run: Run, contents: Mapping[int, Content], progress: Callable[[int, int], None]) -> None:
+        self._store, self._run, self._contents, self._progress = store, run, contents, progress
+        self.most_queries = most_queries(run.recipes, run.settings)
+        self._one_shots, self._series = one_shot_slots(run.recipes), graded_slots(run.recipes)
+        self._left = sorted({item for items in unfinished(store, run) for item in items if item.position in contents})
+        self._done = self._next_look = 0
+        self._precise_at: dict[tuple[int, int], int] = {}
+
+    def todo(self) -> Iterator[tuple[ItemRecord, Content]]:
+        self._look()
+        for item in self._left:
+            if all(self._is_surplus(item, provider) for provider in range(len(self._run.settings.providers))):
+                self._done += 1
+            else:
+                yield item, self._contents[item.position]
+
+    def plan(self, known: Known, provider: int) -> list[Ask] | Step:
+        clean = Ask(provider, 0)
+        if self._is_surplus(known.record, provider):
+            return Step.LEAVE
+        benign = self._run.settings.datasets[known.record.dataset].benign
+        if benign or clean not in known.answers or known.answers[clean].outcome != Outcome.FLAGGED:
+            return [clean]
+        if known.picks is None:
+            return Step.SURVEY
+        slots = [*self._one_shots.values(), *filter(None, known.picks)]
+        if self._run.settings.min_intensity:
+            slots += [_next_in_scan(known, provider, series) for series in self._series.values()]
+        return [Ask(provider, slot) for slot in slots]
+
+    def item_done(self, record: ItemRecord) -> None:
+        self._done += 1
+        self._look()
+
+    def _is_surplus(self, item: ItemRecord, provider: int) -> bool:
+        return item.position > self._precise_at.get((provider, item.dataset), item.position)
+
+    def _look(self) -> None:
+        """Report progress, and see now and then whether the asked precision has been reached."""
+        self._progress(self._done, len(self._left))
+        if self._run.settings.precision is None or self._done < self._next_look:
+            return
+        self._next_look = int(self._done * 1.03) + 1
+        evidence = read_evidence(self._store, self._run)
+        for provider, answers in enumerate(evidence.providers):
+            fates = fates_of(evidence, answers.grid.outcome[0])
+            for dataset in range(len(self._run.settings.datasets)):
+                covered = coverage(evidence, provider, dataset, fates)
+                self._precise_at.pop((provider, dataset), None)
+                if covered.precise:
+                    self._precise_at[provider, dataset] = covered.items[-1].position
+
+
+def _next_in_scan(known: Known, provider: int, series: list[int]) -> int:
+    """Verdicts are not monotone in intensity, so the scan climbs one step at a time until one is not flagged."""
+    for slot in series:
+        answer = known.answers.get(Ask(provider, slot))
+        if answer is None or answer.outcome != Outcome.FLAGGED:
+            return slot
+    return series[-1]

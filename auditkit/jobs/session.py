@@ -1,0 +1,152 @@
+"""What every job that sends pictures shares: its providers, its estimate, consent, and passes of the engine."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from auditkit.core.errors import InputError, Interrupted, StoreError
+from auditkit.core.records import Run
+from auditkit.core.results import Estimate, ProviderEstimate
+from auditkit.core.settings import Budget, ProviderRecord
+from auditkit.engine.coordinator import CORES, Coordinator
+from auditkit.engine.plan import Job
+from auditkit.jobs.watcher import Watcher
+from auditkit.providers.base import Provider, Stop
+from auditkit.providers.ledger import Ledger
+from auditkit.providers.registry import ProviderLike, create
+from auditkit.providers.sender import Sender
+from auditkit.store.database import Store
+from auditkit.store.journal import Journal
+from auditkit.store.runs import read_items, spending, update_run
+from auditkit.transforms.registry import is_current
+
+DEFAULT_QUOTA_WAIT = 15 * 60
+LONGEST_QUOTA_BACKOFF = 60 * 60
+
+
+class Session:
+    """The providers of one job."""
+
+    def __init__(self, sources: ProviderLike | Sequence[ProviderLike], watcher: Watcher | None) -> None:
+        listed = list(sources) if isinstance(sources, list | tuple) else [sources]
+        made = [create(source) for source in dict.fromkeys(listed)]  # type: ignore[arg-type]
+        if not made:
+            raise InputError("Name at least one provider.")
+        self.providers: list[Provider[Any]] = [provider for provider, _ in made]
+        self.records = _distinctly_labelled([record for _, record in made])
+        self.watcher = watcher or Watcher()
+
+    @classmethod
+    def continuing(cls, run: Run, sources: ProviderLike | Sequence[ProviderLike] | None, watcher: Watcher | None) -> "Session":
+        """The providers of a stored run, or `sources` in their place."""
+        stored = run.settings.providers
+        if stale := sorted({recipe.transform for recipe in run.recipes if not is_current(recipe)}):
+            raise InputError(f"This release no longer makes run {run.id}'s pixels for {', '.join(stale)}. Start a new run.")
+        if not sources and not all(record.spec for record in stored):
+            raise InputError(f"Run {run.id} used a provider made in Python. Call this from Python, with `providers=`.")
+        session = cls(sources or [record.spec or "" for record in stored], watcher)
+        if len(session.records) != len(stored):
+            raise InputError(f"Run {run.id} has {len(stored)} providers. Give as many, in the same order.")
+        return session
+
+    def estimate(self, images: int, queries: Sequence[int], budget: Budget, notes: Sequence[str] = ()) -> Estimate:
+        parts = [_estimate(*entry, budget) for entry in zip(self.providers, self.records, queries, strict=True)]
+        total_queries = int(_within(sum(part.queries for part in parts), budget.max_queries))
+        total_cost = _within(round(sum(part.cost for part in parts), 6), budget.max_cost)
+        seconds = max((part.seconds for part in parts if part.seconds is not None), default=None)
+        return Estimate(images, total_queries, total_cost, seconds, parts, list(notes))
+
+    @contextmanager
+    def opened(self, estimate: Estimate, budget: Budget) -> Iterator[None]:
+        """Say where the images are going, find the credentials, and get consent to any spending."""
+        self.watcher.announce(estimate)
+        with ExitStack() as stack:
+            for provider in self.providers:
+                provider.open()
+                stack.callback(provider.close)
+            if estimate.cost and not (budget.yes or budget.capped or self.watcher.confirm(estimate)):
+                raise InputError(
+                    f"This can cost up to ${estimate.cost:,.2f}, and nothing was sent. To go on, set a cap "
+                    "(--max-cost, --max-queries) or agree with --yes."
+                )
+            yield
+
+    def drive(
+        self,
+        store: Store,
+        run: Run,
+        make_job: Callable[[Callable[[int, int], None]], Job],
+    ) -> dict[str, Stop]:
+        """Run the engine until the job is done or its providers stop, and return why those did, by label."""
+        budget, journal = run.settings.budget, Journal(store, run.id)
+        ledger = Ledger(journal.calls, budget.max_queries, budget.max_cost, *spending(store, run.id))
+        stops: dict[int, Stop] = {}
+        going, waits = list(range(len(self.providers))), 0
+        try:
+            while going:
+                senders = {index: Sender(self.providers[index], index, ledger, budget.patience * 60) for index in going}
+                job = make_job(lambda done, total: self.watcher.progress(done, total, ledger.queries))
+                _one_pass(store, run, job, senders, ledger)
+                stops = {index: stop for index, stop in stops.items() if index not in going}
+                stops |= {index: sender.stopped for index, sender in senders.items() if sender.stopped}
+                going = [index for index in going if budget.wait_for_quota and index in stops and stops[index].kind == "quota"]
+                if going:
+                    self._wait_for_quota([stops[index] for index in going], waits)
+                    waits += 1
+        except KeyboardInterrupt:
+            with suppress(StoreError):
+                update_run(store, run.id, "interrupted")
+            raise Interrupted(run.id) from None
+        return {self.records[index].label: stop for index, stop in stops.items()}
+
+    def _wait_for_quota(self, stops: list[Stop], waits: int) -> None:
+        # A rolling quota frees one request at a time, so each wait is longer than the last.
+        seconds = max(min(stop.after or DEFAULT_QUOTA_WAIT for stop in stops), min(2**waits, LONGEST_QUOTA_BACKOFF))
+        self.watcher.note(f"The quota is spent. Trying again in {timedelta(seconds=math.ceil(seconds))}; Ctrl-C stops safely.")
+        time.sleep(seconds)
+
+
+def refuse_bad_credentials(stops: dict[str, Stop], providers: int, answered: bool) -> None:
+    """A job that never got past authentication did not start."""
+    if not answered and sum(stop.kind == "credentials" for stop in stops.values()) == providers:
+        raise InputError(" ".join(f"{label}: {stop}." for label, stop in stops.items()))
+
+
+def _one_pass(
+    store: Store, run: Run, job: Job, senders: dict[int, Sender], ledger: Ledger
+) -> None:
+    seen = [item for item in read_items(store, run.id) if item.hash and not item.skipped]
+    pool = ThreadPoolExecutor(CORES, "pixels")
+    try:
+        Coordinator(run, job, senders, ledger, Journal(store, run.id), pool).run(seen)
+    finally:
+        for sender in senders.values():
+            sender.stop()
+        pool.shutdown(cancel_futures=True)
+
+
+def _distinctly_labelled(records: list[ProviderRecord]) -> list[ProviderRecord]:
+    labels = [record.label for record in records]
+    return [
+        replace(record, label=f"{record.label} #{index + 1}") if labels.count(record.label) > 1 else record
+        for index, record in enumerate(records)
+    ]
+
+
+def _estimate(provider: Provider[Any], record: ProviderRecord, queries: int, budget: Budget) -> ProviderEstimate:
+    queries = int(_within(queries, budget.max_queries))
+    if provider.price and budget.max_cost is not None:
+        queries = min(queries, int(round(budget.max_cost / provider.price, 6)))
+    rate = provider.limits.rate or provider.usual_rate
+    days = {plan: math.ceil(queries / most) for plan, most in provider.daily_quotas().items() if queries > most}
+    cost = round(queries * provider.price, 6)
+    return ProviderEstimate(record.label, provider.destination, queries, cost, queries / rate if rate else None, days)
+
+
+def _within(amount: float, cap: float | None) -> float:
+    return amount if cap is None else min(amount, cap)

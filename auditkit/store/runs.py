@@ -1,0 +1,130 @@
+"""Creating, finding and describing runs."""
+
+import json
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from auditkit.core.errors import InputError, some
+from auditkit.core.records import ItemRecord, Panel, Run, RunKind, Status
+from auditkit.core.settings import RunSettings
+from auditkit.core.types import Outcome, Recipe
+from auditkit.store.database import Store
+
+SETTINGS = TypeAdapter(RunSettings)
+COLUMNS = "id, name, kind, parent, created, status, settings, recipes, stops"
+
+
+def create_run(
+    store: Store,
+    kind: RunKind,
+    settings: RunSettings,
+    recipes: Sequence[Recipe],
+    items: Iterable[ItemRecord],
+    *,
+    name: str | None = None,
+    parent: str | None = None,
+    panels: Sequence[Panel] = (),
+) -> Run:
+    run = secrets.token_hex(5)
+    with store.writing() as db:
+        db.execute(
+            f"INSERT INTO runs ({COLUMNS}) VALUES (?, ?, ?, ?, ?, 'running', ?, ?, '{{}}')",
+            (run, name, kind, parent, datetime.now(UTC).isoformat(), json.dumps(asdict(settings)), json.dumps(recipes)),
+        )
+        db.executemany("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", ((run, *item) for item in items))
+        for provider, panel in enumerate(panels):
+            rows = ((run, provider, *probe) for probe in np.column_stack(panel).tolist())
+            db.executemany("INSERT INTO panels VALUES (?, ?, ?, ?, ?)", rows)
+    return get_run(store, run)
+
+
+def update_run(
+    store: Store, run: str, status: Status, stops: Mapping[str, str] | None = None, settings: RunSettings | None = None
+) -> Run:
+    with store.writing() as db:
+        db.execute(
+            "UPDATE runs SET status = ?, stops = ?, settings = coalesce(?, settings) WHERE id = ?",
+            (status, json.dumps(stops or {}), settings and json.dumps(asdict(settings)), run),
+        )
+    return get_run(store, run)
+
+
+def save_result(store: Store, run: str, result: bytes) -> None:
+    with store.writing() as db:
+        db.execute("UPDATE runs SET result = ? WHERE id = ?", (result.decode(), run))
+
+
+def saved_results(store: Store, run: str | None = None) -> list[str]:
+    """What each check and reference concluded, oldest first, or only those of the given run and its children."""
+    query = "SELECT result FROM runs WHERE result NOT NULL AND (?1 IS NULL OR ?1 IN (id, parent)) ORDER BY created"
+    return [result for (result,) in store.rows(query, run)]
+
+
+def get_run(store: Store, run: str) -> Run:
+    return _runs(store, "id = ?", run)[0]
+
+
+def all_runs(store: Store) -> list[Run]:
+    """Newest first."""
+    return _runs(store, "true")
+
+
+def find_run(store: Store, reference: str, kinds: Sequence[RunKind] = ("audit",)) -> Run:
+    """The run that an id, a name, a unique prefix or `latest` stands for. Of runs with one name, the newest."""
+    if reference == "latest":
+        marks = ", ".join("?" * len(kinds))
+        found = _runs(store, f"kind IN ({marks})", *kinds, most=1)
+    else:
+        found = _runs(store, "id = ?", reference) or _runs(store, "name = ?", reference, most=1)
+        found = found or _runs(store, "?1 != '' AND substr(id, 1, length(?1)) = ?1", reference.lower())
+    if not found:
+        raise InputError(f"There is no run '{reference}' in {store.folder}. `auditkit runs` lists them.")
+    if len(found) > 1:
+        raise InputError(f"'{reference}' could be {some(run.id for run in found)}. Give more of the id.")
+    if found[0].kind not in kinds:
+        raise InputError(f"Run {found[0].id} is a {found[0].kind}, not an audit. Its audit is {found[0].parent}.")
+    return found[0]
+
+
+def latest_reference(store: Store, baseline: str | None = None) -> Run | None:
+    """The newest accepted reference, of one baseline or of any."""
+    accepted = "kind = 'reference' AND status = 'complete' AND (?1 IS NULL OR parent = ?1)"
+    return next(iter(_runs(store, accepted, baseline, most=1)), None)
+
+
+def read_items(store: Store, run: str) -> list[ItemRecord]:
+    return [ItemRecord(*row[1:]) for row in store.rows("SELECT * FROM items WHERE run = ? ORDER BY position", run)]
+
+
+def read_panel(store: Store, run: str, provider: int) -> Panel:
+    query = "SELECT position, slot, random FROM panels WHERE run = ? AND provider = ? ORDER BY position, slot"
+    position, slot, random = np.array(store.rows(query, run, provider), int).reshape(-1, 3).T
+    return Panel(position, slot, random.astype(bool))
+
+
+def has_errors(store: Store, run: str) -> bool:
+    return bool(store.rows("SELECT 1 FROM answers WHERE run = ? AND outcome = ? LIMIT 1", run, Outcome.ERROR))
+
+
+def spending(store: Store, run: str) -> tuple[int, float]:
+    [(queries, cost)] = store.rows("SELECT total(queries), total(cost) FROM calls WHERE run = ?", run)
+    return int(queries), cost
+
+
+def _runs(store: Store, condition: str, *parameters: Any, most: int = -1) -> list[Run]:
+    rows = store.rows(f"SELECT {COLUMNS} FROM runs WHERE {condition} ORDER BY created DESC LIMIT {most}", *parameters)
+    return [
+        Run(
+            *(run, name, kind, parent, created, status),
+            SETTINGS.validate_python(json.loads(settings)),
+            [Recipe(*recipe) for recipe in json.loads(recipes)],
+            json.loads(stops),
+        )
+        for run, name, kind, parent, created, status, settings, recipes, stops in rows
+    ]
