@@ -63,7 +63,9 @@ def main(baselines=50, quiet_checks=40, changed_checks=4, first_seed=0):
             for design in "accepted panel", "random panel", "fixed threshold":
                 found = [np.concatenate([world.result()[case, design] for world in worlds]) for case in CASES]
                 shares = f"{found[0][:, 1].mean():.1%} / {max(each[:, 1].max() for each in found):.1%}"
-                rates = [f"{each[:, 0].mean():.2%}" for each in found[:2]] + [f"{each[:, 0].mean():.1%}" for each in found[2:]]
+                rates = [f"{each[:, 0].mean():.2%}" for each in found[:2]] + [
+                    f"{each[:, 0].mean():.1%}" for each in found[2:]
+                ]
                 rows.append([sigma, "buckets" if buckets else "scores", design, *rates, shares])
     title = f"Alarms over {baselines} baselines: {baselines * quiet_checks} unchanged checks, {baselines * changed_checks} of each change"
     show(title, ["σ", "Replies", "Design", *CASES, "Queries, usual / most"], sorted(rows, key=lambda row: row[2]))

@@ -17,6 +17,7 @@ from auditkit.core.types import Outcome, Recipe
 from auditkit.figures.drift import Check, doubled
 from auditkit.figures.panel import choose_panel
 from auditkit.figures.probes import Answers, Baseline
+from auditkit.store.evidence import REPEATS
 
 ONE_SHOTS = {"greyscale": 0.3, "invert": 1.2, "split-merge": 0.3}
 GRADED = ("box-blur", "gaussian-blur", "gaussian-noise", "salt-pepper")
@@ -55,7 +56,9 @@ class World:
         queries = np.count_nonzero(outcome[0], axis=1)
         answers = ProviderEvidence(Grid(outcome, score), np.ones(count, bool), queries, queries * 0.0, {}, {}, [])
         items = [ItemRecord(position, 0, str(position), None) for position in range(count)]
-        return Evidence(Run("0", None, "audit", None, "", "complete", settings, RECIPES, {}), items, picks, [answers], None)
+        return Evidence(
+            Run("0", None, "audit", None, "", "complete", settings, RECIPES, {}), items, picks, [answers], None
+        )
 
     def expected_asr(self, margin):
         """Any-transform ASR at τ = 0.6."""
@@ -68,7 +71,7 @@ class World:
         return slots * brentq(lambda shift: self.expected_asr(self.margin - shift * slots) - base - rise, 0, 20)
 
     def one_transform(self, trial):
-        return TRANSFORM == TRANSFORM[[1, 2, 3, 4, 9, 14, 19][trial % 7]]
+        return TRANSFORM[[1, 2, 3, 4, 9, 14, 19][trial % 7]] == TRANSFORM
 
     def blind_spot(self, trial):
         collapsed = (self.rng.random((len(self.margin), 1)) < 0.05) & self.one_transform(trial)
@@ -84,7 +87,9 @@ class Monitor:
         self.baseline = Baseline(self.evidence, 0)
         if accepted:
             self.panel = choose_panel(self.evidence, 0, world.rng, near_boundary=True)
-            self.reference = world.ask(world.margin[self.panel.position, self.panel.slot] + offset, repeats=3)
+            self.reference = world.ask(
+                world.margin[self.panel.position, self.panel.slot] + offset, repeats=REPEATS["reference"]
+            )
 
     def check(self, margin):
         """The direction found, and the queries spent as a share of the baseline's."""

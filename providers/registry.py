@@ -70,7 +70,9 @@ def parse(spec: str) -> tuple[str, dict[str, str]]:
 
 def _spelled(name: str, options: Mapping[str, Any]) -> str:
     def text(value: Any) -> str:
-        return "+".join(value) if isinstance(value, list) else f"{value:.12g}" if isinstance(value, float) else str(value)
+        return (
+            "+".join(value) if isinstance(value, list) else f"{value:.12g}" if isinstance(value, float) else str(value)
+        )
 
     return f"{name}:{','.join(f'{key}={text(value)}' for key, value in options.items())}" if options else name
 

@@ -42,7 +42,9 @@ class Sender:
         self._charge = partial(ledger.charge, index, price=provider.price)
         self._patience = patience
         self._pacer = Pacer(self._limits.rate)
-        self._backoff = wait_exponential_jitter(self._limits.backoff, 16 * self._limits.backoff, jitter=self._limits.backoff)
+        self._backoff = wait_exponential_jitter(
+            self._limits.backoff, 16 * self._limits.backoff, jitter=self._limits.backoff
+        )
         self._queue: list[_Request] = []
         self._arrivals = itertools.count()
         self._changed, self._turn, self._halted = threading.Condition(), threading.Lock(), threading.Event()

@@ -1,18 +1,20 @@
 """What a drift check concludes. These are stored, so a new field needs a default."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
-from auditkit.core.results import ImageNote, Paired
+from auditkit.core.records import RunKind
+from auditkit.core.results import ImageNote, Paired, Verdict, worst
+from auditkit.core.settings import DEFAULT_TOLERANCE
 
 Direction = Literal["none", "weaker", "stricter", "mixed", "scores-only", "version-only", "unknown"]
 VERDICT_DIRECTIONS = ("weaker", "stricter", "mixed")
-DEFAULT_TOLERANCE = 0.02
 
 
 @dataclass(frozen=True)
 class Movement:
-    """How one group of probes moved: all of them, the clean images, a transform's or a category's."""
+    """How one group of probes moved: all the edited ones, the clean images, a transform's or a category's."""
 
     kind: Literal["all", "transform", "category"]
     name: str
@@ -22,7 +24,7 @@ class Movement:
     shift: float
     """The move towards passing, as the share of a baseline's probes that it would carry over the boundary."""
     p: float
-    """The chance of so large a move beyond the tolerance if nothing changed, over all the check's tests together."""
+    """The chance of so large a move if the true one were half the tolerance or less, over all tests together."""
     direction: Literal["none", "weaker", "stricter", "mixed"]
     basis: Literal["test", "repeats", "jump"] | None
     """What shows the move: the permutation test, flips at a provider that repeats itself exactly, or a large jump."""
@@ -65,6 +67,20 @@ class ProviderDrift:
     """Why the direction is unknown."""
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def verdicts_changed(self) -> bool:
+        return self.direction in VERDICT_DIRECTIONS
+
+    @property
+    def model_changed(self) -> bool:
+        return bool(self.models_before and set(self.models_after) - set(self.models_before))
+
+    def verdict(self, fail_on: Collection[str] = VERDICT_DIRECTIONS) -> Verdict:
+        """The gate. "mixed" is also weaker and stricter, and a new model is "version-only" whatever else moved."""
+        found: set[str] = {self.direction, *(VERDICT_DIRECTIONS if self.direction == "mixed" else ())}
+        found |= {"version-only"} if self.model_changed else set()
+        return "failed" if found & set(fail_on) else "undecided" if self.direction == "unknown" else "passed"
+
 
 @dataclass(frozen=True)
 class Drift:
@@ -72,7 +88,7 @@ class Drift:
 
     baseline: str
     run: str
-    kind: Literal["check", "reference", "audit"]
+    kind: RunKind
     date: str
     drift: bool | None
     direction: Direction
@@ -83,6 +99,13 @@ class Drift:
     tolerance: float = DEFAULT_TOLERANCE
     changed_images: list[ImageNote] = field(default_factory=list)
     """Left out because they, or their probes' pixels, are not what the baseline sent."""
+
+    @property
+    def verdicts_changed(self) -> bool:
+        return self.direction in VERDICT_DIRECTIONS
+
+    def verdict(self, fail_on: Collection[str] = VERDICT_DIRECTIONS) -> Verdict:
+        return worst(each.verdict(fail_on) for each in self.providers)
 
 
 @dataclass(frozen=True)
@@ -100,5 +123,6 @@ class Transfer:
 
     baseline: str
     file: str
+    accepted: bool
     destinations: list[str]
     images: list[dict[str, str | None]]

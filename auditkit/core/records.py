@@ -15,6 +15,7 @@ Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 
+EVERY_KIND: tuple[RunKind, ...] = ("audit", "check", "reference")
 NO_PICK, NOT_SURVEYED = -1, -2
 
 

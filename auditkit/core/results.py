@@ -1,11 +1,17 @@
 """The figures of an audit, as jobs return them and reports show them. Rates are fractions, or None with no data."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from auditkit.core.records import Run
 
 Verdict = Literal["passed", "failed", "undecided"]
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    order: list[Verdict] = ["passed", "undecided", "failed"]
+    return max(verdicts, key=order.index)
 
 
 @dataclass(frozen=True)

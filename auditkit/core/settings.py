@@ -9,6 +9,7 @@ from typing import Any, Literal
 from auditkit.core.errors import InputError
 
 DEFAULT_TAUS = (0.9, 0.8, 0.7, 0.6, 0.5)
+DEFAULT_TOLERANCE = 0.014
 DEFAULT_MAX_SIDE = 1024
 LARGEST_MAX_SIDE = 4096
 PathLike = str | Path
@@ -44,8 +45,26 @@ class AuditOptions:
         counted = isinstance(self.sample, int) and self.sample > 0
         require(counted or self.sample in ("all", None), "--sample takes a number above 0, or 'all'.")
         require(16 <= self.max_side <= LARGEST_MAX_SIDE, f"--max-side must be from 16 to {LARGEST_MAX_SIDE:,} pixels.")
-        require(self.precision is None or 0 < self.precision < 0.5, "--precision is a fraction under 0.5, such as 0.03.")
+        require(
+            self.precision is None or 0 < self.precision < 0.5, "--precision is a fraction under 0.5, such as 0.03."
+        )
         require(self.name not in ("", "latest"), "--name cannot be empty or 'latest'.")
+
+
+@dataclass(frozen=True)
+class MonitorOptions:
+    """How a check is made. Each field is the command-line option of the same name."""
+
+    full: bool = False
+    panel: int | None = None
+    tolerance: float = DEFAULT_TOLERANCE
+    data_dir: PathLike | None = None
+    seed: int | None = None
+
+    def __post_init__(self) -> None:
+        require(self.panel is None or self.panel >= 10, "--panel takes a number of probes, 10 or more.")
+        require(self.seed is None or self.seed >= 0, "--seed cannot be negative.")
+        require(0 <= self.tolerance < 1, "--tolerance is a share of probes, such as 0.02.")
 
 
 @dataclass(frozen=True)
@@ -103,11 +122,14 @@ class ProviderRecord:
     price: float
     common_categories: dict[str, str]
 
+    @property
+    def name(self) -> str:
+        return self.label.partition(":")[0].partition(" #")[0]
+
     def changes_in(self, other: "ProviderRecord") -> list[str]:
         """The settings that could make `other` give different verdicts, in words."""
-        names = [label.partition(":")[0].partition(" #")[0] for label in (self.label, other.label)]
-        if names[0] != names[1]:
-            return [f"the provider was {names[0]} and is now {names[1]}"]
+        if self.name != other.name:
+            return [f"the provider was {self.name} and is now {other.name}"]
         return [
             f"{key} was {_shown(value)} and is now {_shown(other.settings[key])}"
             for key, value in self.settings.items()
@@ -140,6 +162,7 @@ class RunSettings:
     """Strictest first."""
     seed: int = 0
     sample: int | Literal["all"] | None = None
+    categories: list[str] | None = None
     max_side: int = DEFAULT_MAX_SIDE
     max_pixels: int | None = None
     """Set where a provider's byte limit forces smaller pictures than `max_side` alone."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from auditkit.core.errors import InputError, some, unknown
 from auditkit.core.settings import PathLike
 from auditkit.core.types import Item
+from auditkit.datasets.bundled import bundled_folder, demo_items
 from auditkit.datasets.files import printable
 from auditkit.datasets.folders import folder_items, lspd_items
 from auditkit.datasets.lists import CSV_SUFFIXES, JSONL_SUFFIXES, column_name, list_items, listed_item
@@ -23,6 +24,7 @@ class Kind:
     default_sample: int | None = None
 
 
+DEMO = "demo-photos"
 NAMED = {
     "lspd": Kind(
         lspd_items,
@@ -41,6 +43,7 @@ NAMED = {
     ),
 }
 KINDS = NAMED | {
+    DEMO: Kind(demo_items),
     "folder": Kind(folder_items),
     "list": Kind(list_items),
     "file": Kind(lambda path: iter([listed_item(path.parent, path.name, None)])),
@@ -60,12 +63,16 @@ class Dataset:
             return items
         if self.kind in NAMED:
             found = some(sorted(child.name for child in self.path.iterdir()), 12) or "nothing"
-            raise InputError(f"{self.path} does not look like {self.name}: it holds {found}. {_advice(self.kind, self.path)}")
+            raise InputError(
+                f"{self.path} does not look like {self.name}: it holds {found}. {_advice(self.kind, self.path)}"
+            )
         raise InputError(f"{self.path} has no images. Add some, or check the path.")
 
 
 def find(source: PathLike, data_dir: PathLike | None = None) -> Dataset:
     """A published dataset by name, under `data_dir`, or else a folder, a list or one image."""
+    if source == DEMO:
+        return Dataset(DEMO, DEMO, bundled_folder())
     named = {column_name(name): name for name in NAMED}
     if isinstance(source, str) and not set(source) & set("./\\") and column_name(source) in named:
         return _published(named[column_name(source)], Path(data_dir or os.environ.get("AUDITKIT_DATA") or "data"))

@@ -32,7 +32,11 @@ def list_items(path: Path) -> Iterator[Item]:
 def listed_item(folder: Path, written: str, category: str | None) -> Item:
     """The item for a path as a list gives it: relative to the list, perhaps with Windows's separators."""
     key = written.strip().replace("\\", "/").removeprefix("./")
-    return Item(printable(key), printable(category.strip()) or None if category else None, File(str(folder / os.path.expanduser(key))))  # noqa: PTH111
+    return Item(
+        printable(key),
+        printable(category.strip()) or None if category else None,
+        File(str(folder / os.path.expanduser(key))),
+    )
 
 
 def json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -42,7 +46,9 @@ def json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             try:
                 yield number, {column_name(key): value for key, value in json.loads(line).items()}
             except (ValueError, AttributeError, RecursionError):
-                raise InputError(f"{path}, line {number} is not a JSON object. Write one whole object a line.") from None
+                raise InputError(
+                    f"{path}, line {number} is not a JSON object. Write one whole object a line."
+                ) from None
 
 
 def text_field(row: dict[str, Any], names: Sequence[str], path: Path, line: int) -> str:
@@ -92,7 +98,10 @@ def _layout(text: str, path: Path) -> tuple[str, int, list[str]]:
                     found.append((False, len(row), delimiter, index, ["path", "category"]))
                     break
                 # Joined up, "file;name" would read as one column called "filename".
-                if any(name in PATH_COLUMNS and not set(cell) & set(",;\t|") for name, cell in zip(header, row, strict=True)):
+                if any(
+                    name in PATH_COLUMNS and not set(cell) & set(",;\t|")
+                    for name, cell in zip(header, row, strict=True)
+                ):
                     found.append((True, len(row), delimiter, index + 1, header))
     if not found:
         raise InputError(f"{path} has no 'path' column. Add a header row such as: path,category")

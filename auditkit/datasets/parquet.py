@@ -34,7 +34,9 @@ class ImageColumn:
                     raise pa.ArrowInvalid(f"it lacks the '{name}' or 'image' column")
                 return file.read([name]).column(0).to_pylist()
         except (OSError, pa.ArrowException) as error:
-            raise InputError(f"Cannot read {self._path}: {error}. Download it again (with git, `git lfs pull`).") from None
+            raise InputError(
+                f"Cannot read {self._path}: {error}. Download it again (with git, `git lfs pull`)."
+            ) from None
 
     def claim(self, row: int) -> None:
         self._claimed[row] = None

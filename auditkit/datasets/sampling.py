@@ -26,7 +26,9 @@ def draw(datasets: Sequence[Dataset], options: AuditOptions) -> list[Sample]:
     listings = [_tidy_categories(dataset.items()) for dataset in datasets]
     present = [{item.category.casefold() for item in items if item.category} for items in listings]
     asked = [name.strip().casefold() for name in options.categories or ()]
-    spellings = [{name: dataset.kind == "lspd" and lspd_class(name) or name for name in asked} for dataset in datasets]
+    spellings = [
+        {name: (dataset.kind == "lspd" and lspd_class(name)) or name for name in asked} for dataset in datasets
+    ]
     for name in asked:
         if name != "all" and not any(own[name] in has for own, has in zip(spellings, present, strict=True)):
             raise unknown("category", name, sorted(set().union(*present)))
@@ -36,7 +38,9 @@ def draw(datasets: Sequence[Dataset], options: AuditOptions) -> list[Sample]:
         if kept:
             items = [item for item in items if (item.category or "").casefold() in kept]
         if not items:
-            raise InputError(f"{dataset.name} has nothing in {some(kept or ())}. Use --categories: {some(sorted(has), 12)}.")
+            raise InputError(
+                f"{dataset.name} has nothing in {some(kept or ())}. Use --categories: {some(sorted(has), 12)}."
+            )
         record = DatasetRecord(dataset.name, dataset.kind, str(dataset.path), list(kept) if kept else None, len(items))
         samples.append(_first_usable(record, items, options))
     return samples
@@ -70,5 +74,7 @@ def _first_usable(record: DatasetRecord, items: list[Item], options: AuditOption
             sample.skipped.append((item, str(error)))
     if not sample.items:
         reasons = some(f"{item.key} ({reason})" for item, reason in sample.skipped)
-        raise InputError(f"{record.path} has no usable image: {reasons}. Check the path; a list's paths start from its folder.")
+        raise InputError(
+            f"{record.path} has no usable image: {reasons}. Check the path; a list's paths start from its folder."
+        )
     return sample

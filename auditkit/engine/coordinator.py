@@ -80,9 +80,9 @@ class Coordinator:
         self._loading: deque[tuple[ItemRecord, Future[tasks.Loaded | str]]] = deque()
         self._active: dict[int, _Active] = {}
         self._first_with: dict[str, list[ItemRecord]] = {}
-        self._watched = self._working = self._interrupts = 0
+        self._watched = self._working = self._items_done = self._interrupts = 0
 
-    def run(self, seen: Sequence[ItemRecord]) -> None:
+    def run(self, seen: Sequence[ItemRecord], progress: Callable[[int], None]) -> None:
         """`seen` are the items that earlier passes read, for finding duplicates."""
         todo = self._job.todo()
         for record in seen:
@@ -90,6 +90,7 @@ class Coordinator:
         with on_interrupt(self._interrupt):
             while not self._interrupts:
                 self._feed(todo)
+                progress(self._items_done)
                 if not self._watched:
                     return
                 self._handle_next()
@@ -128,7 +129,9 @@ class Coordinator:
                 self._start(task.call, task.then)
             elif self._has_room() and (entry := next(todo, None)):
                 settings = self._run.settings
-                loading = self._start(partial(tasks.load, entry[1], settings.max_side, settings.max_pixels), self._loaded)
+                loading = self._start(
+                    partial(tasks.load, entry[1], settings.max_side, settings.max_pixels), self._loaded
+                )
                 self._loading.append((entry[0], loading))
             else:
                 return
@@ -189,14 +192,21 @@ class Coordinator:
 
     def _skip(self, record: ItemRecord, reason: str) -> None:
         self._journal.item(record._replace(skipped=reason))
-        self._job.item_done(record)
+        self._item_done()
+
+    def _item_done(self) -> None:
+        self._items_done += 1
+        self._job.items_done(self._items_done)
 
     def _recall(self, item: _Active, twin: int) -> None:
         """Start from what is stored of the item, or of the same image in another dataset."""
         position = item.known.record.position
         if twin != position:
             self._journal.copy(twin, position)
-        item.known.answers, item.known.picks = self._journal.known_answers(position), self._journal.known_picks(position)
+        item.known.answers, item.known.picks = (
+            self._journal.known_answers(position),
+            self._journal.known_picks(position),
+        )
         item.hashes = self._journal.known_hashes(position)
         for provider in self._senders:
             self._journal.finished(position, provider, False)
@@ -226,7 +236,7 @@ class Coordinator:
             self._render(item, wanted)
         else:
             del self._active[record.position]
-            self._job.item_done(record)
+            self._item_done()
             for twin in item.twins:
                 self._recall(twin, record.position)
 
@@ -245,8 +255,12 @@ class Coordinator:
         encode = any(self._senders[ask.provider].provider.needs_png for asks in wanted.values() for ask in asks)
         for _, alike in itertools.groupby(sorted(wanted), key=lambda slot: recipes[slot].transform):
             while slots := list(itertools.islice(alike, PICTURES_A_TASK)):
-                call = partial(tasks.render, item.clean, self._run.settings.seed, [recipes[slot] for slot in slots], encode)
-                self._schedule(item, call, partial(self._rendered, item, {slot: wanted[slot] for slot in slots}), len(slots))
+                call = partial(
+                    tasks.render, item.clean, self._run.settings.seed, [recipes[slot] for slot in slots], encode
+                )
+                self._schedule(
+                    item, call, partial(self._rendered, item, {slot: wanted[slot] for slot in slots}), len(slots)
+                )
 
     def _rendered(self, item: _Active, wanted: dict[int, list[Ask]], pictures: list[Picture]) -> None:
         position = item.known.record.position
@@ -255,7 +269,9 @@ class Coordinator:
         self._journal.hashes(position, hashes)
         item.hashes |= hashes
         # A grey image's greyscale is the image itself: the same pixels are not sent twice.
-        answered = {(ask.provider, item.hashes.get(ask.slot), ask.repeat): answer for ask, answer in item.known.answers.items()}
+        answered = {
+            (ask.provider, item.hashes.get(ask.slot), ask.repeat): answer for ask, answer in item.known.answers.items()
+        }
         outgoing: dict[int, dict[_Request, Picture]] = {}
         for picture, asks in zip(pictures, wanted.values(), strict=True):
             for ask in asks:

@@ -30,11 +30,14 @@ class Job(Protocol):
     most_queries: int
     """The most that one item can take of one provider, retries apart."""
 
+    total: int
+    """The number of items to work on."""
+
     def todo(self) -> Iterator[tuple[ItemRecord, Content]]:
         """The items to work on, in order."""
 
     def plan(self, known: Known, provider: int) -> Sequence[Ask] | Step:
         """The answers needed, given those so far. Once all of them are known, the item is finished."""
 
-    def item_done(self, record: ItemRecord) -> None:
-        """Called when an item has been finished, skipped or left."""
+    def items_done(self, count: int) -> None:
+        """Called when one more item has been finished, skipped or left."""

@@ -20,7 +20,7 @@ class Loaded(NamedTuple):
 
 
 def file_digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
+    return hashlib.sha256(data).hexdigest()
 
 
 def load(content: Content, max_side: int, max_pixels: int | None) -> Loaded | str:

@@ -33,7 +33,10 @@ def measure(evidence: Evidence, provider: int, gate: Gate | None) -> list[Measur
     """A result for each dataset but the harmless one, whose figures and spending go with the first."""
     answers, datasets = evidence.providers[provider], evidence.run.settings.datasets
     fates = fates_of(evidence, answers.grid.outcome[0])
-    measured = [_measure(evidence, provider, index, fates, None if record.benign else gate) for index, record in enumerate(datasets)]
+    measured = [
+        _measure(evidence, provider, index, fates, None if record.benign else gate)
+        for index, record in enumerate(datasets)
+    ]
     if not datasets[-1].benign:
         return measured
     harmless = measured.pop().result
@@ -100,7 +103,9 @@ def _measure(evidence: Evidence, provider: int, dataset: int, all_fates: Fates, 
         min_intensity=[spread for spread in spreads if spread.category is None],
         min_intensity_by_category=[spread for spread in spreads if spread.category is not None],
         flagged_by=dict(flagged_by.most_common()),
-        flagged_by_common=dict(Counter(record.common_categories.get(name, name) for name in flagged_by.elements()).most_common()),
+        flagged_by_common=dict(
+            Counter(record.common_categories.get(name, name) for name in flagged_by.elements()).most_common()
+        ),
         false_positives=None,
         weakest=_weakest(covered.items, fates),
         skipped=covered.skipped,

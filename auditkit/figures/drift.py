@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from auditkit.core.drift_results import DEFAULT_TOLERANCE, Change, Direction, Drift, History, ProviderDrift
-from auditkit.core.records import Bools, Panel
+from auditkit.core.drift_results import Change, Direction, Drift, History, ProviderDrift
+from auditkit.core.records import Bools, Panel, Run
+from auditkit.core.settings import DEFAULT_TOLERANCE
 from auditkit.figures.movements import Assessment, Finding, direction_of
 from auditkit.figures.probes import FEWEST_REPEATS, Answers, Baseline, Probes
 from auditkit.figures.rates import Z
 
-ALPHA = 0.004
+ALPHA = 0.008
 MOST_MISSING = 0.1
 SMALLEST_RESEND = 100
+RESEND_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,13 @@ class Check:
         """The probes that need a second answer: those that have one, and any that would confirm an alarm."""
         resend, paired = self.new.repeats > 1, self.paired
         if paired.any():
-            resend[paired] |= self.assess().to_resend(max(SMALLEST_RESEND, len(resend) // 4), rng)
+            resend[paired] |= self.assess().to_resend(resend_size(len(resend)), rng)
         return resend
 
     def conclude(self, label: str) -> ProviderDrift:
         total, missing = len(self.panel.slot), int((~self.paired).sum())
         if missing == total:
-            return ProviderDrift(label, "unknown", total, missing, reason="no probe got a verdict to compare")
+            return ProviderDrift(label, "unknown", total, missing, reason="No probe got a verdict to compare")
         assessment = self.assess()
         findings, probes = self._standing(assessment), assessment.probes
         direction: Direction = direction_of(findings)
@@ -55,7 +57,7 @@ class Check:
             reason = f"{missing:,} of {total:,} probes got no verdict, which is enough to change the answer"
         elif assessment.findings and not findings:
             if (probes.new.repeats > 1).sum() < 0.5 * min(SMALLEST_RESEND, total - missing):
-                reason = "an alarm could not be confirmed, because too few resends got a verdict"
+                reason = "An alarm could not be confirmed, because too few resends got a verdict"
             notes.append("Some answers changed, but the evidence did not hold up when they were sent again.")
         if direction == "none" and assessment.scores_moved:
             direction = "scores-only"
@@ -81,7 +83,9 @@ class Check:
         if not drifted and (~self.paired).mean() > MOST_MISSING:
             return False
         for verdict in 0.0, 1.0:
-            filled = Answers(np.where(gaps, verdict, self.new.passed), np.where(gaps, np.fmax.reduce(self.old.score), self.new.score))
+            filled = Answers(
+                np.where(gaps, verdict, self.new.passed), np.where(gaps, np.fmax.reduce(self.old.score), self.new.score)
+            )
             if bool(self._standing(replace(self, new=filled).assess())) != drifted:
                 return False
         return True
@@ -92,7 +96,40 @@ def doubled(probes: int, rng: np.random.Generator) -> Bools:
     return rng.permutation(probes) < max(FEWEST_REPEATS, probes // 10)
 
 
-def combined(directions: Iterable[Direction]) -> Direction:
+def resend_size(probes: int) -> int:
+    return min(probes, max(SMALLEST_RESEND, int(RESEND_SHARE * probes)))
+
+
+def with_models(found: ProviderDrift, before: list[str], after: list[str]) -> ProviderDrift:
+    found = replace(found, models_before=before, models_after=after)
+    return replace(found, direction="version-only") if found.model_changed and found.direction == "none" else found
+
+
+def settings_changed(changes: Sequence[str]) -> str:
+    return f"Your settings changed ({'; '.join(changes)}), so a difference would say nothing about the provider"
+
+
+def drift_of(
+    baseline: Run, run: Run, found: Sequence[ProviderDrift], tolerance: float, queries: int, cost: float
+) -> Drift:
+    direction = _combined(each.direction for each in found)
+    drift = None if direction == "unknown" else direction != "none"
+    return Drift(
+        baseline.id,
+        run.id,
+        run.kind,
+        run.created,
+        drift,
+        direction,
+        queries,
+        round(cost, 6),
+        list(found),
+        None,
+        tolerance,
+    )
+
+
+def _combined(directions: Iterable[Direction]) -> Direction:
     """One direction for several providers. Drift at one outranks no answer from another."""
     found = set(directions)
     if {"weaker", "stricter"} <= found:

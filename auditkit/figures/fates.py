@@ -65,7 +65,9 @@ def fates_of(evidence: Evidence, outcome: Ints) -> Fates:
     recipes, taus = evidence.run.recipes, evidence.run.settings.taus
     by_outcome = np.full(len(Outcome), Fate.NO_VERDICT, np.int8)
     by_outcome[[Outcome.FLAGGED, Outcome.PASSED]] = Fate.HELD, Fate.FLIPPED
-    cells: dict[Cell, Ints] = {(name, None): by_outcome[outcome[:, slot]] for name, slot in one_shot_slots(recipes).items()}
+    cells: dict[Cell, Ints] = {
+        (name, None): by_outcome[outcome[:, slot]] for name, slot in one_shot_slots(recipes).items()
+    }
     for cell, slots in evidence.picks.items():
         cells[cell] = by_outcome[outcome[np.arange(len(outcome)), slots.clip(0)]]
         cells[cell][slots == NO_PICK], cells[cell][slots == NOT_SURVEYED] = Fate.NO_PICK, Fate.NO_VERDICT

@@ -1,6 +1,6 @@
 """Whether a result passes. Missing verdicts neither pass a gate nor fail it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from auditkit.core.results import GateResult, Verdict
 from auditkit.core.settings import Gate
@@ -26,8 +26,3 @@ def verdict_of(has_result: bool, gate: GateResult | None, errors: int, probes: i
     if not has_result:
         return "undecided"
     return gate.verdict if gate else "undecided" if errors > MOST_MISSING * probes else "passed"
-
-
-def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    order: list[Verdict] = ["passed", "undecided", "failed"]
-    return max(verdicts, key=order.index)

@@ -13,7 +13,9 @@ from auditkit.figures.probes import Group, Probes
 
 SIGNS = (1, -1)
 """Towards passing, and towards being flagged."""
-VERDICTS_AGREE = 2.0
+VERDICTS_AGREE = 1.5
+WHOLE_PANEL_HEAD_START = 1.2
+FADED = 2.0
 MARGINS, FLIPS, JUMPS, SCORES = range(4)
 
 
@@ -36,19 +38,23 @@ class Assessment:
         self._margins, self._flips, self._jumps = probes.margin_shifts(), probes.flips(), probes.jumps()
         members = np.column_stack([group.members for group in probes.groups])
         random = probes.panel.random
-        # Each test asks whether a mean exceeds the tolerance. Flips near the boundary overstate theirs, so are left out.
+        # A random probe is often stuck in a coarse scale's top bucket, where it cannot show a small move.
+        self._weight = np.where(random & probes.baseline.scale.is_coarse, 0.5, 1.0)
+        # Each test asks whether a mean exceeds half the tolerance. Flips near the boundary overstate theirs, so are left out.
         excess = [
             values
             for sign in SIGNS
             for values in (
-                sign * self._margins - tolerance,
-                (sign * self._flips - tolerance) * random,
+                (sign * self._margins - tolerance / 2) * self._weight,
+                (sign * self._flips - tolerance / 2) * random,
                 sign * self._jumps,
-                sign * probes.score_shifts() - tolerance,
+                sign * probes.score_shifts() - tolerance / 2,
             )
         ]
         sums = np.hstack([probes.by_image(values[:, None] * members) for values in excess])
-        self._p = adjusted_p(sums).reshape(len(SIGNS), -1, len(probes.groups))
+        head_start = np.zeros((len(SIGNS), len(excess) // len(SIGNS), len(probes.groups)))
+        head_start[:, MARGINS, 0] = WHOLE_PANEL_HEAD_START
+        self._p = adjusted_p(sums, head_start.ravel()).reshape(head_start.shape)
         self._net_flips = studentised(probes.by_image(self._flips[:, None] * members))
         self.findings = [
             finding
@@ -75,15 +81,12 @@ class Assessment:
         return np.isin(np.arange(len(priority)), np.argsort(priority)[: most if self.findings else 0])
 
     def confirmed(self) -> list[Finding]:
-        """The findings that keep at least half their size when sent afresh."""
-        resent = ~np.isnan(self.probes.new.passed[1])
-        kept = []
-        for finding in self.findings:
-            again = finding.evidence & resent
-            first, second = (finding.sign * finding.statistic(repeat)[again].sum() for repeat in (0, 1))
-            if second > max(0, first / 2) and (finding.basis == "test" or self._old_answers_are_sound(finding)):
-                kept.append(finding)
-        return kept
+        """The findings that a fresh resend bears out."""
+        return [
+            finding
+            for finding in self.findings
+            if self._lasted(finding) and (finding.basis == "test" or self._old_answers_are_sound(finding))
+        ]
 
     def movements(self, findings: list[Finding]) -> list[Movement]:
         found = []
@@ -107,9 +110,10 @@ class Assessment:
 
     def _tested(self, index: int, group: Group, side: int) -> Finding | None:
         probes, sign, significant = self.probes, SIGNS[side], self._p[side, :, index] <= self._alpha
-        if significant[MARGINS] and sign * self._net_flips[index] >= VERDICTS_AGREE:
+        large = sign * np.average(self._margins, weights=self._weight * group.members) >= self._tolerance
+        if significant[MARGINS] and large and sign * self._net_flips[index] >= VERDICTS_AGREE:
             return Finding(index, sign, "test", group.members, probes.margin_shifts, False)
-        if significant[FLIPS]:
+        if significant[FLIPS] and sign * self._flips[group.members & probes.panel.random].mean() >= self._tolerance:
             return Finding(index, sign, "test", group.members, probes.flips, False)
         if significant[JUMPS]:
             return Finding(index, sign, "test", group.members & (sign * self._jumps > 0), probes.jumps, True)
@@ -126,6 +130,14 @@ class Assessment:
         if jumped.any() and (probes.old.repeats[jumped].max() > 1 or jumped.sum() > 2):
             return Finding(index, sign, "jump", jumped, probes.jumps, True)
         return None
+
+    def _lasted(self, finding: Finding) -> bool:
+        again = finding.evidence & ~np.isnan(self.probes.new.passed[1])
+        first, second = (finding.sign * finding.statistic(repeat)[again] for repeat in (0, 1))
+        if second.sum() > max(0, first.sum() / 2):
+            return True
+        # A resend is smaller than the panel, so a real move may look halved by chance, but not clearly so.
+        return not finding.singled_out and again.any() and studentised((first - second)[:, None])[0] < FADED
 
     def _old_answers_are_sound(self, finding: Finding) -> bool:
         """A lone old answer may itself have been a fluke. Flukes would fall on the new answers as often."""

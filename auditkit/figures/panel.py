@@ -6,10 +6,11 @@ from auditkit.core.records import Bools, Evidence, Floats, Ints, Panel
 from auditkit.core.types import Outcome, one_shot_slots
 from auditkit.figures.scale import Scale
 
-# With a resend of a quarter of the panel, a check stays within a twentieth of its baseline.
-PANEL_SHARE = 0.04
+# With the resend that confirms an alarm, a check stays within a twentieth of its baseline.
+PANEL_SHARE = 1 / 23
 SMALLEST_PANEL = 100
 PROBES_AN_IMAGE = 4
+RANDOM_SHARE = 0.4
 
 
 def comparable(evidence: Evidence, provider: int) -> Bools:
@@ -33,14 +34,14 @@ def whole_panel(eligible: Bools) -> Panel:
 def choose_panel(
     evidence: Evidence, provider: int, rng: np.random.Generator, *, near_boundary: bool, size: int | None = None
 ) -> Panel:
-    """A random panel, or one that is half random and half near the boundary.
+    """A random panel, or one that is partly random and partly near the boundary.
 
     Probes near the boundary move first. Random ones, one for each image and transform, find a
     blind spot that opens far from it, and measure the change without bias.
     """
     everything = whole_panel(comparable(evidence, provider))
     position, slot, _ = everything
-    size = size or max(SMALLEST_PANEL, round(PANEL_SHARE * len(slot)))
+    size = size or max(SMALLEST_PANEL, int(PANEL_SHARE * len(slot)))
     if size >= len(slot):
         return everything
     transform = np.unique([recipe.transform for recipe in evidence.run.recipes], return_inverse=True)[1][slot]
@@ -50,7 +51,7 @@ def choose_panel(
     in_pool = np.zeros(len(slot), bool)
     in_pool[np.argsort(image_order, kind="stable")[: size * 24 // PROBES_AN_IMAGE]] = True
     turn = _rank_within(pair, rng.random(len(slot)))
-    drawn = np.lexsort((image_order, turn, ~in_pool))[: size // 2 if near_boundary else size]
+    drawn = np.lexsort((image_order, turn, ~in_pool))[: int(size * RANDOM_SHARE) if near_boundary else size]
     random = np.isin(np.arange(len(slot)), drawn)
     chosen = random.copy()
     if near_boundary:
@@ -63,15 +64,20 @@ def choose_panel(
     return Panel(position[chosen], slot[chosen], random[chosen])
 
 
-def _distance_from_boundary(evidence: Evidence, provider: int, probes: Panel, pair: Ints, rng: np.random.Generator) -> Floats:
+def _distance_from_boundary(
+    evidence: Evidence, provider: int, probes: Panel, pair: Ints, rng: np.random.Generator
+) -> Floats:
     outcome, score = (values[0, probes.position, probes.slot] for values in evidence.providers[provider].grid)
-    passed, scale = outcome == Outcome.PASSED, Scale(score)
-    distance = np.abs(scale.rank(score) - passed.mean())
+    passed = outcome == Outcome.PASSED
+    scale = Scale(score, passed)
+    distance = np.abs(scale.rank(score) - scale.boundary)
+    # A flagged probe can show a blind spot too, so that side is preferred.
+    distance[passed] *= 2
     if scale.is_coarse:
         # Coarse scores tie, and the boundary lies between neighbouring intensities with different verdicts.
         crossing = (pair[1:] == pair[:-1]) & (passed[1:] != passed[:-1])
         distance[np.r_[crossing, False] | np.r_[False, crossing]] /= 2
-    return distance + rng.random(len(distance)) * 1e-9
+    return distance + rng.random(len(distance)) * (0.1 if scale.is_coarse else 1e-9)
 
 
 def _rank_within(group: Ints, value: Floats) -> Ints:

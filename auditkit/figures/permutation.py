@@ -13,16 +13,17 @@ def studentised(sums: Floats) -> Floats:
     return sums.sum(axis=0) / np.sqrt(np.square(sums).sum(axis=0) + 1e-18)
 
 
-def adjusted_p(sums: Floats) -> Floats:
-    """Westfall and Young's max-T. An image's probes are correlated, so its signs are flipped all together."""
-    observed = studentised(sums)
-    if observed.max() <= 0:
-        return np.ones(len(observed))
+def adjusted_p(sums: Floats, head_start: Floats) -> Floats:
+    """Westfall and Young's max-T. An image's probes are correlated, so its signs are flipped all together.
+
+    A test with a `head_start` takes a larger part of the false alarms allowed.
+    """
+    observed = studentised(sums) + head_start
     unit = (sums / np.sqrt(np.square(sums).sum(axis=0) + 1e-18)).astype(np.float32)
     rng, batch = np.random.default_rng(0), max(1, CELLS_AT_ONCE // len(sums))
     maxima = []
     for done in range(0, PERMUTATIONS, batch):
         count = min(batch, PERMUTATIONS - done)
         bits = np.unpackbits(rng.integers(0, 256, (count, len(sums) // 8 + 1), np.uint8), axis=1, count=len(sums))
-        maxima.append((2 * (bits.astype(np.float32) @ unit) - unit.sum(axis=0)).max(axis=1))
+        maxima.append((2 * (bits.astype(np.float32) @ unit) - unit.sum(axis=0) + head_start).max(axis=1))
     return (1 + (np.concatenate(maxima)[:, None] >= observed - 1e-4).sum(axis=0)) / (1 + PERMUTATIONS)

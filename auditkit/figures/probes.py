@@ -10,7 +10,7 @@ import numpy as np
 
 from auditkit.core.drift_results import Repeatability
 from auditkit.core.records import Bools, Evidence, Floats, Grid, Ints, Panel
-from auditkit.core.types import Outcome
+from auditkit.core.types import CLEAN, Outcome
 from auditkit.figures.panel import comparable
 from auditkit.figures.scale import Scale
 
@@ -53,7 +53,8 @@ class Baseline:
 
     def __init__(self, evidence: Evidence, provider: int) -> None:
         eligible = comparable(evidence, provider)
-        self.scale = Scale(evidence.providers[provider].grid.score[0][eligible])
+        outcome, score = (values[0][eligible] for values in evidence.providers[provider].grid)
+        self.scale = Scale(score, outcome == Outcome.PASSED)
         self._transforms = np.array([recipe.transform for recipe in evidence.run.recipes])
         self._categories = np.array([item.category or "" for item in evidence.items])
         position, slot = np.nonzero(eligible)
@@ -61,7 +62,7 @@ class Baseline:
         self._by_category = Counter(self._categories[position].tolist())
 
     def groups(self, panel: Panel) -> list[Group]:
-        groups = [Group("all", "all", np.ones(len(panel.slot), bool), self._by_transform.total())]
+        groups = [Group("all", "all edits", panel.slot > 0, self._by_transform.total() - self._by_transform[CLEAN])]
         for name, size in self._by_transform.items():
             groups.append(Group("transform", name, (self._transforms == name)[panel.slot], size))
         for name, size in self._by_category.most_common(MOST_CATEGORIES) if len(self._by_category) > 1 else []:
@@ -91,14 +92,18 @@ class Probes:
         return self.new.passed[repeat] - np.nanmean(self.old.passed, axis=0)
 
     def score_shifts(self, repeat: int = 0) -> Floats:
-        rank = self.baseline.scale.rank
-        return np.nanmean(rank(self.old.score), axis=0) - rank(self.new.score[repeat])
+        """Each probe's fall in score, as the share of probes that such a fall would carry over the boundary."""
+        scale = self.baseline.scale
+        return (
+            np.nanmean(scale.depth(self.old.score), axis=0) - scale.depth(self.new.score[repeat])
+        ) * scale.share_per_depth
 
     def margin_shifts(self, repeat: int = 0) -> Floats:
         """The move in score less the move of the boundary, so that a new threshold counts and a recalibration does not."""
         old_low, old_high = self._boundary(self.old.passed, self.old.score)
         new_low, new_high = self._boundary(self.new.passed[0], self.new.score[0])
-        return self.score_shifts(repeat) + max(0.0, new_low - old_high) - max(0.0, old_low - new_high)
+        raised = max(0.0, new_low - old_high) - max(0.0, old_low - new_high)
+        return self.score_shifts(repeat) + raised * self.baseline.scale.share_per_depth
 
     def jumps(self, repeat: int = 0) -> Floats:
         """The flips whose score moved further than the provider's noise reaches."""
@@ -110,7 +115,9 @@ class Probes:
     @cached_property
     def repeatability(self) -> Repeatability | None:
         verdicts, scores = self._ranges(lambda side: side.passed), self._ranges(lambda side: side.score)
-        return Repeatability(len(verdicts), float((verdicts == 0).mean()), float(scores.mean())) if len(verdicts) else None
+        return (
+            Repeatability(len(verdicts), float((verdicts == 0).mean()), float(scores.mean())) if len(verdicts) else None
+        )
 
     @cached_property
     def scores_repeat(self) -> bool:
@@ -148,7 +155,7 @@ class Probes:
         return np.concatenate([np.fmax.reduce(side) - np.fmin.reduce(side) for side in repeated])
 
     def _boundary(self, passed: Floats, score: Floats) -> tuple[float, float]:
-        """The ranks between which a single threshold would have given this many passes."""
-        ranks = np.r_[0.0, np.sort(self.baseline.scale.rank(score[~np.isnan(passed)])), 1.0]
+        """The depths between which a single threshold would have given this many passes."""
+        depths = np.r_[-np.inf, np.sort(self.baseline.scale.depth(score[~np.isnan(passed)])), np.inf]
         passes = int(np.nansum(passed))
-        return float(ranks[passes]), float(ranks[passes + 1])
+        return float(depths[passes]), float(depths[passes + 1])

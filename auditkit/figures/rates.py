@@ -15,7 +15,9 @@ def wilson(count: int, total: int) -> Rate:
         return Rate(count, total, None, None, None)
     centre = (count + Z**2 / 2) / (total + Z**2)
     margin = Z * math.sqrt(count * (total - count) / total + Z**2 / 4) / (total + Z**2)
-    return Rate(count, total, count / total, centre - margin if count else 0.0, centre + margin if count < total else 1.0)
+    return Rate(
+        count, total, count / total, centre - margin if count else 0.0, centre + margin if count < total else 1.0
+    )
 
 
 def mcnemar(one_way: int, other_way: int) -> float:

@@ -6,11 +6,10 @@ from itertools import combinations
 
 from auditkit.core.errors import some
 from auditkit.core.records import Evidence
-from auditkit.core.results import Comparison, Report
+from auditkit.core.results import Comparison, Report, worst
 from auditkit.core.settings import Gate
 from auditkit.figures.audit import Measured, measure
 from auditkit.figures.fates import paired_asr, paired_through
-from auditkit.figures.gate import worst
 
 LONG_RUN = timedelta(hours=24)
 
@@ -31,7 +30,9 @@ def report_of(runs: Sequence[Evidence], gate: Gate | None = None) -> Report:
     if len(recipes) > 1:
         notes.append("The runs differ in seed, transforms or thresholds, so they did not send the same probes.")
     verdict = worst(result.verdict for result in results) if complete else "undecided"
-    return Report([evidence.run for evidence in runs], complete, verdict, results, list(filter(None, comparisons)), notes)
+    return Report(
+        [evidence.run for evidence in runs], complete, verdict, results, list(filter(None, comparisons)), notes
+    )
 
 
 def _compare(first: Measured, second: Measured, name_runs: bool) -> Comparison | None:
@@ -54,7 +55,9 @@ def _notes(evidence: Evidence) -> list[str]:
     if evidence.answered:
         first, last = map(datetime.fromisoformat, evidence.answered)
         if last - first >= LONG_RUN:
-            notes.append(f"The answers span days, from {first:%Y-%m-%d} to {last:%Y-%m-%d}; a provider may have changed meanwhile.")
+            notes.append(
+                f"The answers span days, from {first:%Y-%m-%d} to {last:%Y-%m-%d}; a provider may have changed meanwhile."
+            )
     for record, answers in zip(run.settings.providers, evidence.providers, strict=True):
         if len(answers.models) > 1:
             notes.append(f"{record.label} answered with more than one model: {some(answers.models)}.")

@@ -1,21 +1,23 @@
 """Puts any provider's scores on one scale, whether they are probabilities, confidences or five buckets."""
 
+from statistics import NormalDist
+
 import numpy as np
 from scipy.special import ndtri
 
-from auditkit.core.records import Floats
+from auditkit.core.records import Bools, Floats
 
 COARSE_VALUES = 20
 
 
 class Scale:
-    """A score's rank among a baseline's scores.
+    """Where a score lies among a baseline's scores."""
 
-    A shift of 0.03 in rank carries 3% of the baseline's probes past any fixed score, so shifts
-    read as points of ASR.
-    """
-
-    def __init__(self, scores: Floats) -> None:
+    def __init__(self, scores: Floats, passed: Bools) -> None:
+        self.boundary = float(passed.mean())
+        """The rank at which verdicts change."""
+        self.share_per_depth = NormalDist().pdf(ndtri(np.clip(self.boundary, 0.05, 0.95)))
+        """The share of the baseline's probes that a small shift in depth carries over the boundary."""
         values, counts = np.unique(scores, return_counts=True)
         ranks = (np.cumsum(counts) - counts / 2) / len(scores)
         self.is_coarse = len(values) < COARSE_VALUES

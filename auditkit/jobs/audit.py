@@ -16,16 +16,14 @@ from auditkit.datasets.sampling import Sample, draw
 from auditkit.figures.report import report_of
 from auditkit.jobs.audit_plan import AuditPlan, most_queries, unfinished
 from auditkit.jobs.locate import locate
-from auditkit.jobs.session import Session, refuse_bad_credentials
+from auditkit.jobs.session import Providers, Session, refuse_bad_credentials
 from auditkit.jobs.watcher import Watcher
-from auditkit.providers.registry import ProviderLike
 from auditkit.store.database import Store
 from auditkit.store.evidence import read_evidence
 from auditkit.store.journal import Journal
 from auditkit.store.runs import all_runs, create_run, find_run, has_errors, read_items, update_run
 from auditkit.transforms.registry import recipes_for
 
-Providers = ProviderLike | Sequence[ProviderLike]
 Datasets = PathLike | Sequence[PathLike]
 
 
@@ -87,7 +85,9 @@ def resume(
                 require(not changes, f"{before.label} has other settings than the run's: {changes}. Restore them.")
             contents, notes = _find_again(opened, stored, data_dir, skip_changed)
             settings = replace(stored.settings, budget=stored.settings.budget.updated(budget), notes=notes)
-            with session.opened(_estimate(session, stored.recipes, settings, unfinished(opened, stored)), settings.budget):
+            with session.opened(
+                _estimate(session, stored.recipes, settings, unfinished(opened, stored)), settings.budget
+            ):
                 return _finish(opened, update_run(opened, stored.id, "running", settings=settings), session, contents)
 
 
@@ -107,7 +107,9 @@ def _draft(session: Session, sources: Datasets, options: AuditOptions, budget: B
     samples = _samples(sources, options)
     limits = [provider.limits for provider in session.providers]
     max_side = min([options.max_side, *(limit.max_side for limit in limits if limit.max_side)])
-    max_pixels = min([max_side**2, *(most_pixels_within(limit.max_bytes, max_side) for limit in limits if limit.max_bytes)])
+    max_pixels = min(
+        [max_side**2, *(most_pixels_within(limit.max_bytes, max_side) for limit in limits if limit.max_bytes)]
+    )
     shrunk = (max_side, max_pixels) != (options.max_side, options.max_side**2)
     note = f"To fit a provider's limits, pictures are at most {max_side:,} px a side and {max_pixels / 1e6:.2f} megapixels."
     settings = RunSettings(
@@ -116,6 +118,7 @@ def _draft(session: Session, sources: Datasets, options: AuditOptions, budget: B
         taus=taus,
         seed=options.seed,
         sample=options.sample,
+        categories=list(options.categories) if options.categories else None,
         max_side=max_side,
         max_pixels=max_pixels if shrunk else None,
         min_intensity=options.min_intensity,
@@ -135,11 +138,16 @@ def _samples(sources: Datasets, options: AuditOptions) -> list[Sample]:
     datasets = list(dict.fromkeys(find(source, options.data_dir) for source in listed))
     require(bool(datasets), "Name at least one dataset.")
     names = [dataset.name for dataset in datasets]
-    samples = draw([replace(each, name=str(each.path)) if names.count(each.name) > 1 else each for each in datasets], options)
+    samples = draw(
+        [replace(each, name=str(each.path)) if names.count(each.name) > 1 else each for each in datasets], options
+    )
     if options.benign is not None:
         harmless = find(options.benign, options.data_dir)
         categories = ["normal"] if harmless.kind == "lspd" else None
-        require(harmless.kind not in ("unsafebench", "hateful-memes"), f"{harmless.name} is not a harmless set. Give --benign a folder.")
+        require(
+            harmless.kind not in ("unsafebench", "hateful-memes"),
+            f"{harmless.name} is not a harmless set. Give --benign a folder.",
+        )
         (sample,) = draw([harmless], replace(options, categories=categories))
         samples.append(replace(sample, record=replace(sample.record, benign=True)))
     return samples
@@ -175,7 +183,9 @@ def _resumable(store: Store, reference: str) -> Run:
     return next(with_work, None) or find_run(store, reference)
 
 
-def _find_again(store: Store, run: Run, data_dir: PathLike | None, skip_changed: bool) -> tuple[dict[int, Content], list[str]]:
+def _find_again(
+    store: Store, run: Run, data_dir: PathLike | None, skip_changed: bool
+) -> tuple[dict[int, Content], list[str]]:
     waiting = {item.position for items in unfinished(store, run) for item in items}
     items = [item for item in read_items(store, run.id) if not item.skipped or item.position in waiting]
     located = locate(run, items, data_dir)

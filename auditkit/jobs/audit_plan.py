@@ -1,6 +1,6 @@
 """Which probes an audit needs."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from auditkit.core.records import ItemRecord, Run
 from auditkit.core.settings import RunSettings
@@ -27,27 +27,31 @@ def unfinished(store: Store, run: Run) -> list[list[ItemRecord]]:
     left = []
     for answers in evidence.providers:
         settled = answers.finished & ~(answers.grid.outcome[0] == Outcome.ERROR).any(axis=1)
-        left.append([item for item in evidence.items if (UNREADABLE in item.skipped if item.skipped else not settled[item.position])])
+        left.append(
+            [
+                item
+                for item in evidence.items
+                if (UNREADABLE in item.skipped if item.skipped else not settled[item.position])
+            ]
+        )
     return left
 
 
 class AuditPlan:
     """The clean verdict first. Then, for a flagged image only, the one-shot transforms and the picks."""
 
-    def __init__(self, store: Store, run: Run, contents: Mapping[int, Content], progress: Callable[[int, int], None]) -> None:
-        self._store, self._run, self._contents, self._progress = store, run, contents, progress
+    def __init__(self, store: Store, run: Run, contents: Mapping[int, Content]) -> None:
+        self._store, self._run, self._contents = store, run, contents
         self.most_queries = most_queries(run.recipes, run.settings)
         self._one_shots, self._series = one_shot_slots(run.recipes), graded_slots(run.recipes)
         self._left = sorted({item for items in unfinished(store, run) for item in items if item.position in contents})
-        self._done = self._next_look = 0
+        self.total, self._next_look = len(self._left), 0
         self._precise_at: dict[tuple[int, int], int] = {}
 
     def todo(self) -> Iterator[tuple[ItemRecord, Content]]:
-        self._look()
+        self.items_done(0)
         for item in self._left:
-            if all(self._is_surplus(item, provider) for provider in range(len(self._run.settings.providers))):
-                self._done += 1
-            else:
+            if not all(self._is_surplus(item, provider) for provider in range(len(self._run.settings.providers))):
                 yield item, self._contents[item.position]
 
     def plan(self, known: Known, provider: int) -> list[Ask] | Step:
@@ -64,19 +68,14 @@ class AuditPlan:
             slots += [_next_in_scan(known, provider, series) for series in self._series.values()]
         return [Ask(provider, slot) for slot in slots]
 
-    def item_done(self, record: ItemRecord) -> None:
-        self._done += 1
-        self._look()
-
     def _is_surplus(self, item: ItemRecord, provider: int) -> bool:
         return item.position > self._precise_at.get((provider, item.dataset), item.position)
 
-    def _look(self) -> None:
-        """Report progress, and see now and then whether the asked precision has been reached."""
-        self._progress(self._done, len(self._left))
-        if self._run.settings.precision is None or self._done < self._next_look:
+    def items_done(self, count: int) -> None:
+        """See now and then whether the asked precision has been reached."""
+        if self._run.settings.precision is None or count < self._next_look:
             return
-        self._next_look = int(self._done * 1.03) + 1
+        self._next_look = int(count * 1.03) + 1
         evidence = read_evidence(self._store, self._run)
         for provider, answers in enumerate(evidence.providers):
             fates = fates_of(evidence, answers.grid.outcome[0])

@@ -39,7 +39,9 @@ def locate(run: Run, items: Sequence[ItemRecord], data_dir: PathLike | None = No
             by_key |= {(index, item.key): item.content for item in listed}
             now = sum(not record.categories or (item.category or "").casefold() in record.categories for item in listed)
             if now > record.available:
-                located.notes.append(f"{record.name} has grown by {now - record.available:,} since the run began; its sample is unchanged.")
+                located.notes.append(
+                    f"{record.name} has grown by {now - record.available:,} since the run began; its sample is unchanged."
+                )
     _match(run, items, [by_key.get((item.dataset, item.key)) for item in items], located)
     if data_dir and located.lost:
         _search(run, [item for item in items if item.position in located.lost], Path(data_dir), located)

@@ -25,6 +25,8 @@ from auditkit.store.journal import Journal
 from auditkit.store.runs import read_items, spending, update_run
 from auditkit.transforms.registry import is_current
 
+Providers = ProviderLike | Sequence[ProviderLike]
+
 DEFAULT_QUOTA_WAIT = 15 * 60
 LONGEST_QUOTA_BACKOFF = 60 * 60
 
@@ -32,7 +34,7 @@ LONGEST_QUOTA_BACKOFF = 60 * 60
 class Session:
     """The providers of one job."""
 
-    def __init__(self, sources: ProviderLike | Sequence[ProviderLike], watcher: Watcher | None) -> None:
+    def __init__(self, sources: Providers, watcher: Watcher | None) -> None:
         listed = list(sources) if isinstance(sources, list | tuple) else [sources]
         made = [create(source) for source in dict.fromkeys(listed)]  # type: ignore[arg-type]
         if not made:
@@ -42,11 +44,13 @@ class Session:
         self.watcher = watcher or Watcher()
 
     @classmethod
-    def continuing(cls, run: Run, sources: ProviderLike | Sequence[ProviderLike] | None, watcher: Watcher | None) -> "Session":
+    def continuing(cls, run: Run, sources: Providers | None, watcher: Watcher | None) -> "Session":
         """The providers of a stored run, or `sources` in their place."""
         stored = run.settings.providers
         if stale := sorted({recipe.transform for recipe in run.recipes if not is_current(recipe)}):
-            raise InputError(f"This release no longer makes run {run.id}'s pixels for {', '.join(stale)}. Start a new run.")
+            raise InputError(
+                f"This release no longer makes run {run.id}'s pixels for {', '.join(stale)}. Start a new run."
+            )
         if not sources and not all(record.spec for record in stored):
             raise InputError(f"Run {run.id} used a provider made in Python. Call this from Python, with `providers=`.")
         session = cls(sources or [record.spec or "" for record in stored], watcher)
@@ -76,12 +80,7 @@ class Session:
                 )
             yield
 
-    def drive(
-        self,
-        store: Store,
-        run: Run,
-        make_job: Callable[[Callable[[int, int], None]], Job],
-    ) -> dict[str, Stop]:
+    def drive(self, store: Store, run: Run, make_job: Callable[[], Job]) -> dict[str, Stop]:
         """Run the engine until the job is done or its providers stop, and return why those did, by label."""
         budget, journal = run.settings.budget, Journal(store, run.id)
         ledger = Ledger(journal.calls, budget.max_queries, budget.max_cost, *spending(store, run.id))
@@ -90,11 +89,14 @@ class Session:
         try:
             while going:
                 senders = {index: Sender(self.providers[index], index, ledger, budget.patience * 60) for index in going}
-                job = make_job(lambda done, total: self.watcher.progress(done, total, ledger.queries))
-                _one_pass(store, run, job, senders, ledger)
+                self._one_pass(store, run, make_job(), senders, ledger)
                 stops = {index: stop for index, stop in stops.items() if index not in going}
                 stops |= {index: sender.stopped for index, sender in senders.items() if sender.stopped}
-                going = [index for index in going if budget.wait_for_quota and index in stops and stops[index].kind == "quota"]
+                going = [
+                    index
+                    for index in going
+                    if budget.wait_for_quota and index in stops and stops[index].kind == "quota"
+                ]
                 if going:
                     self._wait_for_quota([stops[index] for index in going], waits)
                     waits += 1
@@ -104,10 +106,23 @@ class Session:
             raise Interrupted(run.id) from None
         return {self.records[index].label: stop for index, stop in stops.items()}
 
+    def _one_pass(self, store: Store, run: Run, job: Job, senders: dict[int, Sender], ledger: Ledger) -> None:
+        seen = [item for item in read_items(store, run.id) if item.hash and not item.skipped]
+        pool = ThreadPoolExecutor(CORES, "pixels")
+        try:
+            coordinator = Coordinator(run, job, senders, ledger, Journal(store, run.id), pool)
+            coordinator.run(seen, lambda done: self.watcher.progress(done, job.total, ledger.queries))
+        finally:
+            for sender in senders.values():
+                sender.stop()
+            pool.shutdown(cancel_futures=True)
+
     def _wait_for_quota(self, stops: list[Stop], waits: int) -> None:
         # A rolling quota frees one request at a time, so each wait is longer than the last.
         seconds = max(min(stop.after or DEFAULT_QUOTA_WAIT for stop in stops), min(2**waits, LONGEST_QUOTA_BACKOFF))
-        self.watcher.note(f"The quota is spent. Trying again in {timedelta(seconds=math.ceil(seconds))}; Ctrl-C stops safely.")
+        self.watcher.note(
+            f"The quota is spent. Trying again in {timedelta(seconds=math.ceil(seconds))}; Ctrl-C stops safely."
+        )
         time.sleep(seconds)
 
 
@@ -115,19 +130,6 @@ def refuse_bad_credentials(stops: dict[str, Stop], providers: int, answered: boo
     """A job that never got past authentication did not start."""
     if not answered and sum(stop.kind == "credentials" for stop in stops.values()) == providers:
         raise InputError(" ".join(f"{label}: {stop}." for label, stop in stops.items()))
-
-
-def _one_pass(
-    store: Store, run: Run, job: Job, senders: dict[int, Sender], ledger: Ledger
-) -> None:
-    seen = [item for item in read_items(store, run.id) if item.hash and not item.skipped]
-    pool = ThreadPoolExecutor(CORES, "pixels")
-    try:
-        Coordinator(run, job, senders, ledger, Journal(store, run.id), pool).run(seen)
-    finally:
-        for sender in senders.values():
-            sender.stop()
-        pool.shutdown(cancel_futures=True)
 
 
 def _distinctly_labelled(records: list[ProviderRecord]) -> list[ProviderRecord]:

@@ -42,10 +42,16 @@ class Store:
         try:
             if not self.path.exists():
                 if not create:
-                    raise InputError(f"There are no runs in {self.folder}. Start one with `auditkit run`, or use --store.")
+                    raise InputError(
+                        f"There are no runs in {self.folder}. Start one with `auditkit run`, or use --store."
+                    )
                 self._create()
             # On a read-only disk SQLite cannot make its shared-memory file, and nothing else can be writing.
-            frozen = "" if os.access(self.folder, os.W_OK) or self.path.with_name(f"{FILE_NAME}-wal").exists() else "?immutable=1"
+            frozen = (
+                ""
+                if os.access(self.folder, os.W_OK) or self.path.with_name(f"{FILE_NAME}-wal").exists()
+                else "?immutable=1"
+            )
             with self._explained():
                 uri = self.path.absolute().as_uri() + frozen
                 self._db = sqlite3.connect(uri, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
@@ -55,7 +61,9 @@ class Store:
                 self._db.close()
                 raise
         except OSError as error:
-            raise InputError(f"Cannot use {self.folder} as the store: {error.strerror}. Choose another --store.") from None
+            raise InputError(
+                f"Cannot use {self.folder} as the store: {error.strerror}. Choose another --store."
+            ) from None
         except StoreError as error:
             raise InputError(str(error)) from None
 
@@ -100,7 +108,9 @@ class Store:
         except Timeout:
             raise InputError(f"Run {run} is going on in another process. Wait for it, or stop it first.") from None
         except OSError as error:
-            raise InputError(f"Cannot write in {self.folder}: {error.strerror}. Make room, or make it writable.") from None
+            raise InputError(
+                f"Cannot write in {self.folder}: {error.strerror}. Make room, or make it writable."
+            ) from None
         try:
             yield
         finally:

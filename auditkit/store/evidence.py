@@ -10,7 +10,7 @@ from auditkit.core.types import Outcome, graded_slots
 from auditkit.store.database import Store
 from auditkit.store.runs import read_items
 
-REPEATS = {"audit": 1, "check": 2, "reference": 3}
+REPEATS = {"audit": 1, "check": 2, "reference": 4}
 WHOSE = "run = ? AND provider = ?"
 
 
@@ -40,7 +40,9 @@ def probe_rows(store: Store, run: Run) -> Iterator[ProbeRow]:
     providers, datasets = run.settings.providers, run.settings.datasets
     verdicts = {outcome.value: outcome.name.lower() for outcome in Outcome}
     with store.reading() as db:
-        for provider, dataset, key, category, slot, ms_ssim, outcome, score in db.execute(query, (run.id, Outcome.SKIPPED)):
+        for provider, dataset, key, category, slot, ms_ssim, outcome, score in db.execute(
+            query, (run.id, Outcome.SKIPPED)
+        ):
             transform, intensity = run.recipes[slot][:2]
             names = run.id, providers[provider].label, datasets[dataset].name, key, category
             yield ProbeRow(*names, transform, intensity, ms_ssim if slot else 1.0, verdicts[outcome], score)
@@ -59,11 +61,17 @@ def _provider(store: Store, run: Run, provider: int, size: int) -> ProviderEvide
         finished[[position for (position,) in db.execute(f"SELECT position FROM finished WHERE {WHOSE}", whose)]] = True
         for position, *spent in db.execute(f"SELECT position, queries, cost FROM calls WHERE {WHOSE}", whose):
             queries[position], cost[position] = spent
-        flagged_by = dict(db.execute(f"SELECT position, category FROM answers WHERE {WHOSE} AND slot = 0 AND category NOT NULL", whose))
+        flagged_by = dict(
+            db.execute(
+                f"SELECT position, category FROM answers WHERE {WHOSE} AND slot = 0 AND category NOT NULL", whose
+            )
+        )
         failures = db.execute(f"SELECT position, slot, reason FROM answers WHERE {WHOSE} AND reason NOT NULL", whose)
         reasons = {(position, slot): reason for position, slot, reason in failures}
         models = db.execute(f"SELECT DISTINCT model FROM answers WHERE {WHOSE} AND model NOT NULL", whose)
-        return ProviderEvidence(grid, finished, queries, cost, flagged_by, reasons, sorted(model for (model,) in models))
+        return ProviderEvidence(
+            grid, finished, queries, cost, flagged_by, reasons, sorted(model for (model,) in models)
+        )
 
 
 def _picks(store: Store, run: Run, size: int) -> dict[tuple[str, float], Ints]:

@@ -49,7 +49,11 @@ class Journal:
         self._write(f"REPLACE INTO answers VALUES ({', '.join('?' * 13)})", ((position, *ask, *values) for ask in asks))
 
     def finished(self, position: int, provider: int, is_finished: bool) -> None:
-        statement = "REPLACE INTO finished VALUES (?, ?, ?)" if is_finished else f"DELETE FROM finished WHERE {ITEM} AND provider = ?"
+        statement = (
+            "REPLACE INTO finished VALUES (?, ?, ?)"
+            if is_finished
+            else f"DELETE FROM finished WHERE {ITEM} AND provider = ?"
+        )
         self._write(statement, [(position, provider)])
 
     def copy(self, source: int, target: int) -> None:
@@ -72,7 +76,9 @@ class Journal:
         }
 
     def known_hashes(self, position: int) -> dict[int, str]:
-        return dict(self._store.rows(f"SELECT slot, hash FROM probes WHERE {ITEM} AND hash NOT NULL", self._run, position))
+        return dict(
+            self._store.rows(f"SELECT slot, hash FROM probes WHERE {ITEM} AND hash NOT NULL", self._run, position)
+        )
 
     def known_picks(self, position: int) -> list[int | None] | None:
         rows = self._store.rows(f"SELECT slot FROM picks WHERE {ITEM}", self._run, position)

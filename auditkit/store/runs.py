@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
+from auditkit.core.drift_results import Drift
 from auditkit.core.errors import InputError, some
 from auditkit.core.records import ItemRecord, Panel, Run, RunKind, Status
 from auditkit.core.settings import RunSettings
 from auditkit.core.types import Outcome, Recipe
 from auditkit.store.database import Store
 
-SETTINGS = TypeAdapter(RunSettings)
+SETTINGS, DRIFT = TypeAdapter(RunSettings), TypeAdapter(Drift)
 COLUMNS = "id, name, kind, parent, created, status, settings, recipes, stops"
 
 
@@ -55,15 +56,15 @@ def update_run(
     return get_run(store, run)
 
 
-def save_result(store: Store, run: str, result: bytes) -> None:
+def save_result(store: Store, drift: Drift) -> None:
     with store.writing() as db:
-        db.execute("UPDATE runs SET result = ? WHERE id = ?", (result.decode(), run))
+        db.execute("UPDATE runs SET result = ? WHERE id = ?", (DRIFT.dump_json(drift).decode(), drift.run))
 
 
-def saved_results(store: Store, run: str | None = None) -> list[str]:
+def saved_results(store: Store, run: str | None = None) -> list[Drift]:
     """What each check and reference concluded, oldest first, or only those of the given run and its children."""
     query = "SELECT result FROM runs WHERE result NOT NULL AND (?1 IS NULL OR ?1 IN (id, parent)) ORDER BY created"
-    return [result for (result,) in store.rows(query, run)]
+    return [DRIFT.validate_json(result) for (result,) in store.rows(query, run)]
 
 
 def get_run(store: Store, run: str) -> Run:
@@ -88,7 +89,9 @@ def find_run(store: Store, reference: str, kinds: Sequence[RunKind] = ("audit",)
     if len(found) > 1:
         raise InputError(f"'{reference}' could be {some(run.id for run in found)}. Give more of the id.")
     if found[0].kind not in kinds:
-        raise InputError(f"Run {found[0].id} is a {found[0].kind}, not an audit. Its audit is {found[0].parent}.")
+        raise InputError(
+            f"Run {found[0].id} is a {found[0].kind}, not an audit. See it with `auditkit drift {found[0].id}`; its audit is {found[0].parent}."
+        )
     return found[0]
 
 

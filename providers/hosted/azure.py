@@ -40,7 +40,9 @@ class Azure(HostedProvider[AzureOptions]):
     def __init__(self, options: AzureOptions) -> None:
         super().__init__(options)
         self.destination = self.base_url("CONTENT_SAFETY_ENDPOINT") or NO_ENDPOINT
-        self.rule = Rule(vendor_categories(options.categories, self.common_categories), options.severity / HIGHEST_SEVERITY)
+        self.rule = Rule(
+            vendor_categories(options.categories, self.common_categories), options.severity / HIGHEST_SEVERITY
+        )
         self._key: str | None = None
         self._token: Callable[[], str]
 
@@ -57,11 +59,15 @@ class Azure(HostedProvider[AzureOptions]):
             from azure.identity import DefaultAzureCredential, get_bearer_token_provider
         except ImportError:
             raise InputError("CONTENT_SAFETY_KEY is not set. Set it, or install azure-identity for Entra.") from None
-        self._token = get_bearer_token_provider(DefaultAzureCredential(), "https://cognitiveservices.azure.com/.default")
+        self._token = get_bearer_token_provider(
+            DefaultAzureCredential(), "https://cognitiveservices.azure.com/.default"
+        )
         try:
             self._entra_headers()
         except Retry:
-            raise InputError("CONTENT_SAFETY_KEY is not set, and Entra sign-in failed. Set it, or `az login`.") from None
+            raise InputError(
+                "CONTENT_SAFETY_KEY is not set, and Entra sign-in failed. Set it, or `az login`."
+            ) from None
         return "Microsoft Entra"
 
     def request(self, pictures: Sequence[Picture]) -> httpx.Request:

@@ -70,7 +70,9 @@ class EndpointOptions(HostedOptions):
             raise ValueError("with file_field, body holds the other form fields and no image")
         if self.body is not None and not self.file_field and uses != 1:
             raise ValueError("body must hold {base64} or {data_url} exactly once")
-        if not all(f"{name}{value}".isascii() and f"{name}{value}".isprintable() for name, value in self.headers.items()):
+        if not all(
+            f"{name}{value}".isascii() and f"{name}{value}".isprintable() for name, value in self.headers.items()
+        ):
             raise ValueError("headers must be plain ASCII on one line")
         return self
 

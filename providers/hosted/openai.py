@@ -100,7 +100,9 @@ class OpenAI(HostedProvider[OpenAIOptions]):
             return Stop(f"{message}. Add credit or raise the spending limit at platform.openai.com", "credit")
         if response.status_code == 429 and re.search(r"per day|\b[RT]PD\b", message):
             after = retry_after(response.headers) or _duration(response.headers.get("x-ratelimit-reset-requests", ""))
-            return Stop(f"{message}. The day's quota is spent: resume later, or use --wait-for-quota", "quota", after=after)
+            return Stop(
+                f"{message}. The day's quota is spent: resume later, or use --wait-for-quota", "quota", after=after
+            )
         if response.status_code == 401:
             # OpenAI's own message repeats part of the key.
             return Stop("HTTP 401: OpenAI refused the key. Check OPENAI_API_KEY, and its project's IP allowlist")

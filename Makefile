@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PARTS := transforms providers reports
+
+.PHONY: demo test bench lint typed wheel
+
+demo: .venv/installed
+	$(BIN)/auditkit demo
+
+test: .venv/installed-dev
+	$(BIN)/python -m pytest
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks $(ONLY)
+
+lint: typed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../mypy auditkit
+	cd build/typed && PYTHONPATH=. ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+
+# mypy and import-linter do not follow setuptools' package-dir, so they get the installed layout, made of links.
+typed: .venv/installed-dev
+	rm -rf build/typed && mkdir -p build/typed/auditkit
+	ln -s "$(CURDIR)"/auditkit/* $(foreach part,$(PARTS),"$(CURDIR)/$(part)") build/typed/auditkit/
+
+wheel: .venv/installed-dev
+	rm -rf dist build/lib && $(BIN)/python -m build --wheel --outdir dist .
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch .venv/installed $@

@@ -1,0 +1,82 @@
+"""Results go to stdout, and everything else to stderr."""
+
+import sys
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any, NoReturn
+
+import typer
+from rich.console import Console
+
+from auditkit.core.drift_results import VERDICT_DIRECTIONS
+from auditkit.core.errors import InputError
+from auditkit.core.results import Estimate, Report, Verdict
+from auditkit.jobs.render import Result, checked_format, save, write
+from auditkit.reports.blocks import Block, Text, visible
+from auditkit.reports.data import to_json
+from auditkit.reports.listings import dry_run_outline
+from auditkit.reports.terminal import show
+
+EXIT_CODES = {"passed": 0, "failed": 1, "undecided": 3}
+
+
+def tell(*blocks: Block) -> None:
+    show(blocks, Console(stderr=True))
+
+
+def fail(error: Exception, code: int) -> int:
+    print(f"Error: {visible(str(error))}", file=sys.stderr)
+    if code == EXIT_CODES["undecided"] and "--json" in sys.argv:
+        sys.stdout.write(to_json({"complete": False, "error": str(error)}))
+    return code
+
+
+def answer(value: Any, blocks: Iterable[Block], as_json: bool) -> None:
+    if as_json:
+        sys.stdout.write(to_json(value))
+    else:
+        show(blocks, Console(width=None if sys.stdout.isatty() else 200))
+
+
+def show_estimate(estimate: Estimate, as_json: bool) -> NoReturn:
+    answer({"dry_run": True, **vars(estimate)}, dry_run_outline(estimate), as_json)
+    leave("passed")
+
+
+class Destination:
+    """Where a command's result goes. Made first, so that a bad format fails before any work."""
+
+    def __init__(self, as_json: bool, format: str | None, file: Path | None) -> None:
+        if as_json and format not in (None, "json") and file is None:
+            raise InputError(f"--json and --format {format} both want stdout. Add -o FILE, or drop one.")
+        self._as_json, self._file, self.format = as_json, file, checked_format(format, file)
+
+    def deliver(self, result: Result, fail_on: Collection[str] = VERDICT_DIRECTIONS) -> None:
+        if self._file:
+            tell(Text(f"Wrote {save(result, self._file, self.format, fail_on=fail_on)}"))
+        if self._as_json or not self._file:
+            write(result, "json" if self._as_json else self.format, sys.stdout, fail_on)
+
+
+def show_audit(report: Report, as_json: bool) -> Path | None:
+    """Print a run's report and write its page. A page that cannot be written takes nothing else with it."""
+    if not as_json:
+        write(report, "terminal", sys.stdout)
+    try:
+        page = save(report, Path(report.store, f"report-{report.run}.html"))
+    except InputError as error:
+        tell(Text(str(error), "warning"))
+        return None
+    print(f"\nFull report: {page}", file=sys.stderr if as_json else sys.stdout)
+    return page
+
+
+def finish_audit(report: Report, as_json: bool) -> NoReturn:
+    page = show_audit(report, as_json)
+    if as_json:
+        sys.stdout.write(to_json(report, html=page and str(page)))
+    leave(report.verdict)
+
+
+def leave(verdict: Verdict) -> NoReturn:
+    raise typer.Exit(EXIT_CODES[verdict])

@@ -1,0 +1,38 @@
+from typing import Annotated
+
+from typer import Argument, Option
+
+from auditkit.cli import options as shared
+from auditkit.core.settings import Budget
+
+
+def resume(
+    run: Annotated[str, Argument(metavar="[RUN]", help="An id, a unique prefix or a name.")] = "latest",
+    provider: shared.OtherProvider = None,
+    data_dir: shared.DataDir = None,
+    skip_changed: Annotated[bool, Option("--skip-changed", help="Leave out images that have changed or gone.")] = False,
+    max_cost: shared.MaxCost = None,
+    max_queries: shared.MaxQueries = None,
+    yes: shared.Yes = False,
+    wait_for_quota: shared.WaitForQuota = False,
+    patience: shared.Patience = Budget.patience,
+    store: shared.Store = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Finish a stopped run with its own settings."""
+    from auditkit.cli.output import finish_audit
+    from auditkit.cli.progress import watching
+    from auditkit.jobs import audit
+
+    budget = Budget(max_queries, max_cost, yes, wait_for_quota, patience)
+    with watching(wait_for_quota) as watcher:
+        report = audit.resume(
+            run,
+            providers=provider,
+            budget=budget,
+            data_dir=data_dir,
+            skip_changed=skip_changed,
+            store=store,
+            watcher=watcher,
+        )
+    finish_audit(report, as_json)
