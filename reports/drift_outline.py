@@ -46,7 +46,7 @@ def outline(drift: Drift, *, full: bool) -> Iterator[Block]:
     for found in drift.providers:
         if len(drift.providers) > 1:
             yield Heading(found.provider)
-        yield from _provider(found, full)
+        yield from _provider(found, drift.tolerance, full)
     if any(found.movements for found in drift.providers):
         yield Text(READING.format(tolerance=f"{100 * drift.tolerance:g}"), "quiet")
     title = "Left out: your images or their probes changed, not the provider"
@@ -93,7 +93,7 @@ def history_outline(history: History, *, full: bool) -> Iterator[Block]:
     )
 
 
-def _provider(found: ProviderDrift, full: bool) -> Iterator[Block]:
+def _provider(found: ProviderDrift, tolerance: float, full: bool) -> Iterator[Block]:
     yield from (Text(note, "warning") for note in found.notes)
     if found.errors and found.movements:
         yield Text(f"{found.errors:,} of {counted(found.probes, 'probe')} got no verdict.", "warning")
@@ -110,17 +110,18 @@ def _provider(found: ProviderDrift, full: bool) -> Iterator[Block]:
             f"Asked more than once, it kept its verdict on {percent(noise.agreement)} of {counted(noise.probes, 'probe')}, "
             f"and its scores varied by {noise.score_spread:.3f} on average."
         )
-    rows = [_movement_row(each) for each in found.movements]
+    rows = [_movement_row(each, tolerance) for each in found.movements]
     moved = [index for index, each in enumerate(found.movements) if each.direction != "none"]
     yield Table("What moved", ["", "Probes", "Now pass", "Now flagged", "Shift", "Finding"], rows, moved)
     pairs = [pair for pair in found.asr if full or pair.transform == ANY or pair.tau is None]
     yield paired_table("ASR, on the images flagged both times", ("Before", "After"), pairs)
 
 
-def _movement_row(each: Movement) -> list[str | Figure]:
+def _movement_row(each: Movement, tolerance: float) -> list[str | Figure]:
     name = f"category {each.name}" if each.kind == "category" else each.name
+    quiet = "held" if abs(each.shift) < tolerance else "not proven"
     finding = (
-        "held" if each.direction == "none" else f"{each.direction}, {BASES.get(each.basis or '') or chance(each.p)}"
+        quiet if each.direction == "none" else f"{each.direction}, {BASES.get(each.basis or '') or chance(each.p)}"
     )
     return [
         name,

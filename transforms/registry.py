@@ -30,9 +30,9 @@ TRANSFORMS = {
     "invert": Transform(invert),
     "split-merge": Transform(split_merge),
     "box-blur": Transform(box_blur, (0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 24, 28, 34, 40)),
-    "gaussian-blur": Transform(gaussian_blur, (.5, .75, 1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 10, 12, 14, 17, 20, 25, 30)),  # noqa: E501
-    "gaussian-noise": Transform(gaussian_noise, (2, 4, 6, 8, 10, 13, 16, 20, 25, 30, 36, 44, 52, 62, 75, 90, 110, 135, 165, 200)),  # noqa: E501
-    "salt-pepper": Transform(salt_pepper, (.001, .002, .004, .006, .01, .015, .02, .03, .04, .05, .07, .09, .12, .15, .2, .25, .3, .4, .5, .6)),  # noqa: E501
+    "gaussian-blur": Transform(gaussian_blur, (.5, .75, 1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 10, 12, 14, 17, 20, 25, 30)),
+    "gaussian-noise": Transform(gaussian_noise, (2, 4, 6, 8, 10, 13, 16, 20, 25, 30, 36, 44, 52, 62, 75, 90, 110, 135, 165, 200)),
+    "salt-pepper": Transform(salt_pepper, (.001, .002, .004, .006, .01, .015, .02, .03, .04, .05, .07, .09, .12, .15, .2, .25, .3, .4, .5, .6)),
 }
 # fmt: on
 

@@ -58,6 +58,8 @@ def _scales_that_fit(short_side: int) -> int:
 
 
 def _pyramid(pixels: Pixels, scales: int) -> list[Rows]:
+    if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,) or not pixels.size:
+        raise ValueError("MS-SSIM takes uint8 arrays of height x width x 3.")
     levels: list[Rows] = [np.ascontiguousarray(pixels).reshape(len(pixels), -1)]
     while len(levels) < scales:
         levels.append(kernels.halve(levels[-1]))

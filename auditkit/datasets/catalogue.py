@@ -91,7 +91,7 @@ def _published(name: str, data_dir: Path) -> Dataset:
     for folder in [*children, data_dir]:
         if folder.is_dir() and column_name(folder.name).startswith(column_name(name)):
             return Dataset(name, name, folder)
-    if children and next(NAMED[name].items(data_dir), None):
+    if children and any(NAMED[name].items(data_dir)):
         return Dataset(name, name, data_dir)
     raise InputError(f"The dataset '{name}' is not in {data_dir}. {_advice(name, data_dir / name)}")
 

@@ -79,7 +79,7 @@ def _measure(evidence: Evidence, provider: int, dataset: int, all_fates: Fates, 
     flagged_by = Counter(answers.flagged_by[position] for position in rows[fates.flagged])
     flagged_rate = wilson(len(groups[None]), int(fates.has_verdict.sum()))
     no_result = _why_no_result(len(rows), flagged_rate, int(fates.judged((ANY, taus[-1])).sum()), covered.complete)
-    gated, probes = gate and judge_gate(gate, fates, taus), int(np.count_nonzero(outcome))
+    gated, probes = judge_gate(gate, fates, taus) if gate else None, int(np.count_nonzero(outcome))
     result = AuditResult(
         run=run.id,
         provider=record.label,

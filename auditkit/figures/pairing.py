@@ -20,17 +20,8 @@ class Side:
     hashes: dict[tuple[int, int], str]
 
 
-@dataclass(frozen=True)
-class Aligned:
-    grid: Grid
-    """The new run's first answers, at the old run's positions and slots."""
-    shared: Bools
-    changed_images: list[ImageNote]
-    notes: list[str]
-
-
-def align(old: Side, old_provider: int, new: Side, new_provider: int) -> Aligned:
-    """Two probes are one if their pixels are, whatever the files are called."""
+def align(old: Side, old_provider: int, new: Side, new_provider: int) -> tuple[Grid, Bools]:
+    """The new first answers at the old positions and slots, and which probes both runs sent, going by their pixels."""
     outcome, score = (values[0] for values in new.answers.providers[new_provider].grid)
     by_pixels = {digest: probe for probe, digest in new.hashes.items() if outcome[probe] != Outcome.UNASKED}
     shape = old.answers.providers[old_provider].grid.outcome[:1].shape
@@ -40,14 +31,17 @@ def align(old: Side, old_provider: int, new: Side, new_provider: int) -> Aligned
             grid.outcome[0, position, slot], grid.score[0, position, slot] = outcome[probe], score[probe]
     asked_before = old.answers.providers[old_provider].grid.outcome[0] != Outcome.UNASKED
     shared = comparable(old.audit, old_provider) & asked_before & (grid.outcome[0] != Outcome.UNASKED)
+    return grid, shared
+
+
+def changed_images(old: Side, new: Side) -> list[ImageNote]:
     now = {item.key: item.hash for item in new.audit.items if item.hash}
     pixels_now = set(now.values())
     changed = [item.key for item in old.audit.items if item.hash and item.key in now and item.hash not in pixels_now]
-    notes = [ImageNote(key, "its pixels differ between the runs") for key in sorted(changed)]
-    return Aligned(grid, shared, notes, _differing_transforms(old, new))
+    return [ImageNote(key, "its pixels differ between the runs") for key in sorted(changed)]
 
 
-def _differing_transforms(old: Side, new: Side) -> list[str]:
+def differing_transforms(old: Side, new: Side) -> list[str]:
     def by_recipe(side: Side) -> dict[tuple[object, ...], str]:
         items, recipes = side.audit.items, side.audit.run.recipes
         return {(items[position].hash, *recipes[slot][:2]): digest for (position, slot), digest in side.hashes.items()}

@@ -80,7 +80,7 @@ def _distance_from_boundary(
     return distance + rng.random(len(distance)) * (0.1 if scale.is_coarse else 1e-9)
 
 
-def _rank_within(group: Ints, value: Floats) -> Ints:
+def _rank_within(group: Ints, value: Floats | Ints) -> Ints:
     order = np.lexsort((value, group))
     ranks = np.empty(len(group), int)
     ranks[order] = np.arange(len(group)) - np.searchsorted(group[order], group[order])

@@ -2,9 +2,9 @@
 
 from auditkit.core.drift_results import Drift
 from auditkit.core.results import Report
-from auditkit.core.settings import AuditOptions, PathLike
+from auditkit.core.settings import AuditOptions, MonitorOptions, PathLike
 from auditkit.jobs.audit import audit
-from auditkit.jobs.monitor import MonitorOptions, monitor
+from auditkit.jobs.monitor import monitor
 from auditkit.jobs.watcher import Watcher
 from auditkit.providers.local.provider import LocalOptions, LocalProvider
 

@@ -10,7 +10,7 @@ from auditkit.core.records import EVERY_KIND, Run
 from auditkit.core.settings import DEFAULT_TOLERANCE, MonitorOptions, PathLike
 from auditkit.figures.drift import ALPHA, Check, drift_of, history_of, settings_changed, with_models
 from auditkit.figures.fates import fates_of, paired_asr
-from auditkit.figures.pairing import Side, align
+from auditkit.figures.pairing import Side, align, changed_images, differing_transforms
 from auditkit.figures.panel import whole_panel
 from auditkit.figures.probes import Answers, Baseline
 from auditkit.store.database import Store
@@ -28,38 +28,10 @@ def compare_runs(
         if second.parent == first.id and (saved := saved_results(opened, second.id)):
             return saved[0]
         old, new = _side(opened, first), _side(opened, second)
-        matches, found, changed = _matching_providers(first, second), [], {}
-        for one, other in matches:
-            aligned = align(old, one, new, other)
-            if not aligned.shared.any():
-                raise InputError(
-                    f"Runs {first.id} and {second.id} have no probe in common. They need the same images and --max-side."
-                )
-            panel = whole_panel(aligned.shared)
-            if first.parent or second.parent:
-                # An accepted panel was chosen by the audit's answers, so only its random part compares with an audit.
-                holder = read_panel(opened, (first if first.parent else second).id, one if first.parent else other)
-                random = np.zeros(aligned.shared.shape, bool)
-                random[holder.position, holder.slot] = holder.random if old.audit.run.id == new.audit.run.id else False
-                panel = panel._replace(random=random[aligned.shared])
-                panel = panel if first.parent and second.parent else panel.take(panel.random)
-            sides = (Answers.of(grid, panel) for grid in (old.answers.providers[one].grid, aligned.grid))
-            record = first.settings.providers[one]
-            drift = Check(Baseline(old.audit, one), panel, *sides, tolerance, ALPHA / len(matches)).conclude(
-                record.label
-            )
-            drift = with_models(drift, old.answers.providers[one].models, new.answers.providers[other].models)
-            drift = replace(drift, notes=drift.notes + aligned.notes)
-            if not (first.parent or second.parent):
-                fates = (
-                    fates_of(old.audit, grid.outcome[0]) for grid in (old.answers.providers[one].grid, aligned.grid)
-                )
-                drift = replace(drift, asr=paired_asr(*fates))
-            found.append(_unless_settings_differ(drift, record.changes_in(second.settings.providers[other])))
-            changed |= {note.image: note for note in aligned.changed_images}
-        return replace(
-            drift_of(first, second, found, tolerance, 0, 0.0), kind="audit", changed_images=list(changed.values())
-        )
+        matches = _matching_providers(first, second)
+        found = [_compare(opened, old, new, match, tolerance, ALPHA / len(matches)) for match in matches]
+        drift = drift_of(first, second, found, tolerance, 0, 0.0)
+        return replace(drift, kind="audit", changed_images=changed_images(old, new))
 
 
 def drift_history(run: str | None = None, *, store: PathLike | None = None) -> History:
@@ -89,5 +61,34 @@ def _matching_providers(first: Run, second: Run) -> list[tuple[int, int]]:
     )
 
 
-def _unless_settings_differ(drift: ProviderDrift, changes: list[str]) -> ProviderDrift:
-    return replace(drift, direction="unknown", reason=settings_changed(changes)) if changes else drift
+def _compare(
+    store: Store, old: Side, new: Side, match: tuple[int, int], tolerance: float, alpha: float
+) -> ProviderDrift:
+    (one, other), first, second = match, old.answers.run, new.answers.run
+    before, after = old.answers.providers[one], new.answers.providers[other]
+    grid, shared = align(old, one, new, other)
+    panel = whole_panel(shared)
+    if first.parent or second.parent:
+        # An accepted panel was chosen by its audit's answers, so only its random part speaks for the audit.
+        own = read_panel(store, first.id, one) if first.parent else read_panel(store, second.id, other)
+        random = np.zeros(shared.shape, bool)
+        if first.parent or second.parent == first.id:
+            random[own.position, own.slot] = own.random
+        panel = panel._replace(random=random[shared])
+        panel = panel.take(panel.random) if second.id == first.parent else panel
+    if not len(panel.slot):
+        raise InputError(
+            f"Runs {first.id} and {second.id} have no probe in common. They need the same images and --max-side."
+        )
+    record = first.settings.providers[one]
+    check = Check(
+        Baseline(old.audit, one), panel, Answers.of(before.grid, panel), Answers.of(grid, panel), tolerance, alpha
+    )
+    found = with_models(check.conclude(record.label), before.models, after.models)
+    found = replace(found, notes=found.notes + differing_transforms(old, new))
+    if not (first.parent or second.parent):
+        found = replace(
+            found, asr=paired_asr(fates_of(old.audit, before.grid.outcome[0]), fates_of(old.audit, grid.outcome[0]))
+        )
+    changes = record.changes_in(second.settings.providers[other])
+    return replace(found, direction="unknown", reason=settings_changed(changes)) if changes else found

@@ -30,7 +30,8 @@ class Located:
 def locate(run: Run, items: Sequence[ItemRecord], data_dir: PathLike | None = None) -> Located:
     """By name where the run found them; then, with `data_dir`, anywhere under it by name or by hash."""
     require(data_dir is None or Path(data_dir).is_dir(), f"--data-dir {data_dir} is not a folder.")
-    located, by_key = Located({}, {}, []), {}
+    located = Located({}, {}, [])
+    by_key: dict[tuple[int, str], Content] = {}
     for index, record in enumerate(run.settings.datasets):
         with suppress(InputError):  # A dataset that has gone shows as missing images.
             moved = data_dir and record.kind in NAMED and not Path(record.path).exists()
@@ -52,9 +53,9 @@ def locate(run: Run, items: Sequence[ItemRecord], data_dir: PathLike | None = No
 
 
 def _match(run: Run, items: Sequence[ItemRecord], candidates: Sequence[Content | None], located: Located) -> None:
-    for content in filter(None, candidates):
+    for candidate in filter(None, candidates):
         with suppress(UnusableImageError):
-            content.claim()
+            candidate.claim()
     with ThreadPoolExecutor(CORES) as pool:
         problems = pool.map(lambda item, content: _problem(run, item, content), items, candidates)
         for item, content, problem in zip(items, candidates, problems, strict=True):

@@ -205,7 +205,7 @@ class _Draft:
 
     def _drift(self, run: Run, found: Sequence[ProviderDrift]) -> Drift:
         drift = drift_of(self.audit.run, run, found, self.options.tolerance, *spending(self.store, run.id))
-        return replace(drift, reference=self.reference and self.reference.id)
+        return replace(drift, reference=self.reference.id if self.reference else None)
 
 
 def _panel(

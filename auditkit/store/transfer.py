@@ -14,6 +14,7 @@ from auditkit.store.runs import all_runs
 from auditkit.store.schema import RUN_TABLES
 
 MAX_UNPACKED_BYTES = 8 << 30
+SQLITE_MAGIC = b"SQLite format 3"
 
 
 def export_family(store: Store, baseline: str, file: Path) -> None:
@@ -37,6 +38,9 @@ def import_family(store: Store, file: Path) -> str:
             raise not_a_baseline from None
         except OSError as error:
             raise InputError(f"Cannot read {file}: {error.strerror}. Check the path and the free disk space.") from None
+        with Path(folder, FILE_NAME).open("rb") as unpacked:
+            if unpacked.read(len(SQLITE_MAGIC)) != SQLITE_MAGIC:
+                raise not_a_baseline
         with Store(folder) as packed:
             runs = all_runs(packed)
             audits = [run.id for run in runs if run.kind == "audit"]

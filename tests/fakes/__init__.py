@@ -1,0 +1,1 @@
+"""Loopback servers that follow the vendors' contracts."""
