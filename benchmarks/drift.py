@@ -1,6 +1,6 @@
 """False alarms and power of the monitor on a simulated 1,000-image baseline."""
 
-import argparse
+import os
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
@@ -54,7 +54,8 @@ def trials(seed, sigma, buckets, quiet_checks, changed_checks):
     return outcomes
 
 
-def main(baselines=50, quiet_checks=40, changed_checks=4, first_seed=0):
+def main(baselines=50, quiet_checks=40, changed_checks=7, first_seed=0):
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     rows = []
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         for sigma, buckets in product((0.3, 1, 2), (False, True)):
@@ -69,10 +70,3 @@ def main(baselines=50, quiet_checks=40, changed_checks=4, first_seed=0):
                 rows.append([sigma, "buckets" if buckets else "scores", design, *rates, shares])
     title = f"Alarms over {baselines} baselines: {baselines * quiet_checks} unchanged checks, {baselines * changed_checks} of each change"
     show(title, ["σ", "Replies", "Design", *CASES, "Queries, usual / most"], sorted(rows, key=lambda row: row[2]))
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    for option, default in ("baselines", 50), ("quiet-checks", 40), ("changed-checks", 4), ("first-seed", 0):
-        parser.add_argument(f"--{option}", type=int, default=default)
-    main(**vars(parser.parse_args()))

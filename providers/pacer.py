@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 
 ROUND_SECONDS = 1.0
+ROUND_RESPONSES = 20
 ROUNDS_BETWEEN_PROBES = 8
 HEADROOM = 0.98
 PROBE_GAIN = 1.25
@@ -47,12 +48,18 @@ class Pacer:
             self._accepted += not throttled
             if throttled and wait and wait > ROUND_SECONDS:
                 self._next_slot = max(self._next_slot, now + wait)
-            if now - self._round_began >= ROUND_SECONDS:
-                self._end_round(now - self._round_began)
+            seconds, responses = now - self._round_began, self._accepted + self._throttled
+            # Too few responses give too rough a rate, but an overload cannot wait for more.
+            if seconds >= ROUND_SECONDS and (responses >= ROUND_RESPONSES or self._overloaded or seconds > 10):
+                self._end_round(seconds)
                 self._round_began, self._accepted, self._throttled = now, 0, 0
 
+    @property
+    def _overloaded(self) -> bool:
+        return self._throttled > OVERLOAD_SHARE * (self._accepted + self._throttled)
+
     def _end_round(self, seconds: float) -> None:
-        if self._throttled > OVERLOAD_SHARE * (self._accepted + self._throttled):
+        if self._overloaded:
             self._recent_rates.clear()
         self._recent_rates.append(self._accepted / seconds)
         self._rounds_to_probe -= 1

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential_jitter
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential, wait_random
 
 from auditkit.core.errors import AuditkitError
 from auditkit.core.picture import Picture
@@ -42,13 +42,14 @@ class Sender:
         self._charge = partial(ledger.charge, index, price=provider.price)
         self._patience = patience
         self._pacer = Pacer(self._limits.rate)
-        self._backoff = wait_exponential_jitter(
-            self._limits.backoff, 16 * self._limits.backoff, jitter=self._limits.backoff
+        self._backoff = wait_exponential(self._limits.backoff, 16 * self._limits.backoff) + wait_random(
+            0, self._limits.backoff
         )
         self._queue: list[_Request] = []
         self._arrivals = itertools.count()
         self._changed, self._turn, self._halted = threading.Condition(), threading.Lock(), threading.Event()
         self._last_verdict: float | None = None
+        """When the latest request that got a verdict was sent."""
         self._unanswered = self._rejected = 0
         # Daemons, so that a hung request cannot keep the process alive after Ctrl-C.
         for _ in range(self._limits.concurrency):
@@ -108,10 +109,11 @@ class Sender:
 
     def _deliver(self, batch: list[_Request]) -> None:
         """Settle every request of the batch. Those that get their own answer leave the list as they do."""
-        began = time.monotonic()
+        failures: list[tuple[float, Retry]] = []
         retrying = Retrying(
             retry=retry_if_exception_type(Retry),
-            stop=partial(self._gives_up, began),
+            after=lambda state: failures.append((time.monotonic(), _fault(state))),
+            stop=lambda _: self._gives_up(failures),
             wait=lambda state: max(_fault(state).after or 0, self._backoff(state)),
             sleep=self._sleep,
             reraise=True,
@@ -122,7 +124,7 @@ class Sender:
         except Stop as stop:
             self.stop(stop)
         except Fault as fault:
-            self._fail(batch, fault, began)
+            self._fail(batch, fault, failures[0][0] if failures else 0.0)
         except BaseException as error:
             for request in batch:
                 request.future.set_exception(error)
@@ -135,13 +137,15 @@ class Sender:
         self._halted.wait(seconds)
         self._await_slot()
 
-    def _gives_up(self, began: float, state: RetryCallState) -> bool:
-        own_limit = _fault(state).attempts
-        if state.attempt_number < min(own_limit or self._limits.attempts, self._limits.attempts):
+    def _gives_up(self, failures: list[tuple[float, Retry]]) -> bool:
+        began, own_limit = failures[0][0], failures[-1][1].attempts
+        if own_limit and sum(bool(fault.attempts) for _, fault in failures) >= own_limit:
+            return True
+        if len(failures) < self._limits.attempts:
             return False
         # When a provider that was working has answered nobody since, the fault is not this picture's.
         last = self._last_verdict
-        return bool(own_limit) or last is None or last > began or time.monotonic() - began >= self._patience
+        return last is None or last > began or time.monotonic() - began >= self._patience
 
     def _attempt(self, batch: list[_Request]) -> None:
         if self._halted.is_set():
@@ -149,6 +153,7 @@ class Sender:
         allowed = self._charge([request.position for request in batch])
         self._enqueue(batch[allowed:])
         del batch[allowed:]
+        sent = time.monotonic()
         results = self._ask([request.picture for request in batch])
         throttles = [result for result in results if isinstance(result, Retry) and result.throttled]
         self._pacer.record(bool(throttles), throttles[0].after if throttles else None)
@@ -159,7 +164,7 @@ class Sender:
         settled, batch[:] = list(zip(batch, results, strict=True)), []
         for request, result in settled:
             if isinstance(result, Answer):
-                self._last_verdict, self._unanswered, self._rejected = time.monotonic(), 0, 0
+                self._last_verdict, self._unanswered, self._rejected = max(sent, self._last_verdict or sent), 0, 0
                 request.future.set_result(result)
             else:
                 request.alone = True

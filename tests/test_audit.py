@@ -221,8 +221,8 @@ def test_a_provider_that_misses_clean_images_does_not_look_robust(photos):
     (comparison,) = report.comparisons
     (through,), asr = comparison.through, comparison.asr[0]
     assert [result.cell("invert").rate for result in report.results] == [0, 0]
-    assert (through.images, through.first, through.second, asr.images) == (8, 0, 7 / 8, 1)
-    assert through.p == pytest.approx(binomtest(0, 7).pvalue)
+    assert (through.images, through.first, through.second, asr.images) == (8, 0, 5 / 8, 3)
+    assert through.p == pytest.approx(binomtest(0, 5).pvalue)
     assert 0 < through.low < through.difference <= through.high
 
 

@@ -91,6 +91,7 @@ def test_lab_and_a_damaged_profile_read_like_the_plain_file():
     assert np.array_equal(clean(saved(image, icc_profile=b"junk")), photo(0))
 
 
+@pytest.mark.filterwarnings("ignore:Image size")
 @pytest.mark.parametrize("side", [14_200, 60_000])
 def test_over_200_megapixels_is_refused_from_the_header(side):
     data = saved(Image.new("RGB", (1, 1)))

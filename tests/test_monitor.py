@@ -67,7 +67,7 @@ def test_each_kind_of_change_is_told_apart(cli, openai, either_baseline):
 
     openai.score, openai.threshold = reddish_detail, 0.8
     assert check(cli) == (1, True, "weaker")
-    openai.score, openai.threshold = shifted(1), expit(1)
+    openai.score, openai.threshold = shifted(1), float(expit(1))
     assert check(cli) == (0, True, "scores-only")
     openai.score, openai.threshold, openai.model = reddish_detail, 0.5, "omni-2"
     assert check(cli) == (0, True, "version-only")

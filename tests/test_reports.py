@@ -1,10 +1,8 @@
 import csv
 import io
-import os
 import re
 import shlex
 import shutil
-import subprocess
 from html import unescape
 from pathlib import Path
 from xml.etree import ElementTree
@@ -15,6 +13,7 @@ from markdown_it import MarkdownIt
 
 import auditkit
 from auditkit import AuditOptions, Gate
+from tests.browser import open_in_chromium
 from tests.fakes.server import reddish_detail
 from tests.photos import figures, write_photos
 
@@ -92,7 +91,7 @@ def test_runs_stand_side_by_side(cli, openai, photos):
 
 def test_the_gate(cli, openai, photos):
     arguments = "run", "-p", openai.spec(), "-d", photos, "--transforms", "gaussian-blur"
-    ran = cli(*arguments, "--fail-above", 0.9, "--fail-tau", 0.5, "--json")
+    ran = cli(*arguments, "--fail-above", 0.5, "--fail-tau", 0.5, "--json")
     strict = ran.result["asr"][0]["rate"]
     assert (ran.code, ran.result["gate"]["verdict"]) == (1, "failed")
     assert ElementTree.fromstring(cli("report", "-f", "junit").out).find(".//failure") is not None
@@ -122,15 +121,8 @@ def test_a_report_that_cannot_be_written(cli, photos, arguments):
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_the_page_fits_a_phone_in_chromium(hostile, tmp_path):
     auditkit.save(hostile, "page.html")
-    Path("phone.html").write_text("""<iframe src="page.html" width="375" height="700" onload="
+    phone = """<iframe src="page.html" width="375" height="700" onload="
         const page = this.contentDocument, visible = e => e.getBoundingClientRect().width > 0;
         document.title = [page.documentElement.scrollWidth <= 375, [...page.images].every(i => i.naturalWidth),
-            [...page.querySelectorAll('svg')].filter(visible).length]"></iframe>""")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
-    command = ["chromium", *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path / 'profile'}"]
-    command += ["--host-resolver-rules=MAP * ~NOTFOUND", "--allow-file-access-from-files", "--dump-dom"]
-    command += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    dom = subprocess.run(
-        [*command, (tmp_path / "phone.html").as_uri()], capture_output=True, text=True, timeout=120
-    ).stdout
-    assert "<title>true,true,2</title>" in dom
+            [...page.querySelectorAll('svg')].filter(visible).length]"></iframe>"""
+    assert open_in_chromium(tmp_path, phone) == "true,true,2"

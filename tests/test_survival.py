@@ -131,7 +131,7 @@ def test_a_short_outage_is_waited_out_and_a_long_one_stops(cli, openai, photos, 
         return "html" if ends and time.monotonic() < ends[0] else None
 
     openai.intercept = outage
-    ran = cli("run", "-p", openai.spec("concurrency=1"), "-d", photos, "--json")
+    ran = cli("run", "-p", openai.spec(), "-d", photos, "--json")
     assert (ran.code, figures(ran.result)) == (0, figures(unbroken))
 
     openai.requests, openai.intercept = 0, lambda request: "html" if openai.requests > 30 else None

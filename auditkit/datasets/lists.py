@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -35,7 +34,7 @@ def listed_item(folder: Path, written: str, category: str | None) -> Item:
     return Item(
         printable(key),
         printable(category.strip()) or None if category else None,
-        File(str(folder / os.path.expanduser(key))),
+        File(str(folder / key)),
     )
 
 

@@ -1,0 +1,14 @@
+"""Runs the named benchmarks, or all of them, each in a process of its own."""
+
+import os
+import platform
+import subprocess
+import sys
+
+BENCHMARKS = ("similarity", "audit", "startup", "survival", "scale", "drift")
+
+print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}", flush=True)
+for name in sys.argv[1:] or BENCHMARKS:
+    if name not in BENCHMARKS:
+        sys.exit(f"Choose from: {', '.join(BENCHMARKS)}")
+    subprocess.run([sys.executable, "-c", f"from benchmarks.{name} import main; main()"], check=True)
