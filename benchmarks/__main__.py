@@ -5,7 +5,7 @@ import platform
 import subprocess
 import sys
 
-BENCHMARKS = ("similarity", "audit", "startup", "survival", "scale", "drift")
+BENCHMARKS = ("similarity", "audit", "local", "startup", "survival", "scale", "drift")
 
 print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}", flush=True)
 for name in sys.argv[1:] or BENCHMARKS:

@@ -21,7 +21,7 @@ from auditkit.reports.wording import capped_table, counted, dollars, number, pai
 READING = (
     "ASR (attack success rate) is the share of flagged images that pass once edited; small figures are 95% intervals. "
     "τ is the least similarity to the original (MS-SSIM) that an edit must keep, so a lower τ allows heavier damage. "
-    "One-shot edits change colours and count at every τ."
+    "One-shot edits change colours and count at every τ. The headline is for the strictest τ."
 )
 
 
@@ -62,27 +62,25 @@ def result_names(report: Report) -> list[str]:
 
 def headline(report: Report) -> str:
     named = zip(report.results, result_names(report), strict=True)
-    measured = [
-        (result.cell(ANY, result.taus[0]).rate or 0, name, result) for result, name in named if not result.no_result
-    ]
-    first = report.results[0]
-    if not measured:
-        return f"No result for {first.provider}: {first.no_result}."
-    (least, best, _), (most, worst, result) = (pick(measured, key=lambda entry: entry[0]) for pick in (min, max))
-    opening = "Simple edits" if report.complete else "So far, simple edits"
-    if len(measured) > 1:
-        if least == most:
-            return f"{opening} got {percent(most)} of flagged images through in each audit, at the strictest τ."
-        return f"{opening} got from {percent(least)} ({best}) to {percent(most)} ({worst}) of flagged images through, at the strictest τ."
+    judged = [(result, name) for result, name in named if result.through[result.taus[0]].total]
+    so_far = "" if report.complete else " so far"
+    if len(judged) > 1:
+        shares = sorted((result.through[result.taus[0]].rate or 0, name) for result, name in judged)
+        (least, best), (most, worst) = shares[0], shares[-1]
+        span = f"Between {percent(least)} ({best}) and {percent(most)} ({worst})"
+        span = f"In each audit, {percent(most)}" if least == most else span
+        return f"{span} of the images got through{so_far}, unflagged from the start or after a simple edit."
+    result = judged[0][0] if judged else report.results[0]
+    if result.no_result:
+        return f"No result for {result.provider}: {result.no_result}."
     strict, loose = result.cell(ANY, result.taus[0]), result.cell(ANY, result.taus[-1])
-    sentence = f"{opening} got {strict.flipped:,} of {counted(strict.judged, 'flagged image')} ({percent(strict.rate)}) past {result.provider}"
-    if not result.asr_without_one_shot:
-        return f"{sentence}."
+    flagged = counted(strict.judged, "flagged image")
+    sentence = (
+        f"Simple edits got {strict.flipped:,} of {flagged} ({percent(strict.rate)}) past {result.provider}{so_far}"
+    )
     if loose.flipped == strict.flipped:
-        return f"{sentence} at {tau_name(strict.tau)}" + (
-            ", and heavier damage added none." if result.taus[1:] else "."
-        )
-    return f"{sentence} at {tau_name(strict.tau)}, and {loose.flipped:,} ({percent(loose.rate)}) with heavier damage ({tau_name(loose.tau)})."
+        return f"{sentence}."
+    return f"{sentence}, and {loose.flipped:,} ({percent(loose.rate)}) when heavier damage was allowed."
 
 
 def caveats(report: Report) -> Iterator[str]:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
+from matplotlib.dates import AutoDateLocator, DateFormatter, date2num
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
@@ -81,8 +81,8 @@ def _draw(axes: Axes, chart: Chart, series: Series, hue: int | None) -> None:
 
 def _label(axes: Axes, chart: Chart) -> None:
     if chart.kind == "history":
-        locator = AutoDateLocator(minticks=2, maxticks=6)
-        axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator, show_offset=False))
+        locator = AutoDateLocator(minticks=2, maxticks=5)
+        axes.xaxis.set(major_locator=locator, major_formatter=DateFormatter("%d %b"))
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(100 * value, 2):g}"))
         (low, high), days = axes.get_ylim(), [_day(moment) for series in chart.series for moment in series.x]
         axes.set(
@@ -95,13 +95,13 @@ def _label(axes: Axes, chart: Chart) -> None:
             axes.axvline(_day(moment), color=INK, linewidth=1, linestyle=":")
             axes.annotate(
                 text,
-                (_day(moment), 1),
+                (_day(moment), 0),
                 xycoords=("data", "axes fraction"),
-                xytext=(-3, 0),
+                xytext=(4, 4),
                 textcoords="offset points",
                 rotation=90,
-                ha="right",
-                va="top",
+                ha="left",
+                va="bottom",
                 size=10,
             )
         return

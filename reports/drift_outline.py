@@ -119,7 +119,7 @@ def _provider(found: ProviderDrift, tolerance: float, full: bool) -> Iterator[Bl
 
 def _movement_row(each: Movement, tolerance: float) -> list[str | Figure]:
     name = f"category {each.name}" if each.kind == "category" else each.name
-    quiet = "held" if abs(each.shift) < tolerance else "not proven"
+    quiet = "held" if abs(each.shift) < tolerance else "too few to tell"
     finding = (
         quiet if each.direction == "none" else f"{each.direction}, {BASES.get(each.basis or '') or chance(each.p)}"
     )

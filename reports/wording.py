@@ -49,13 +49,15 @@ def number(count: int) -> Figure:
 def rate_figure(rate: Rate | Asr | None, heat: bool = True) -> Figure:
     if rate is None or rate.low is None or rate.high is None:
         return Figure(NO_RESULT)
-    return Figure(percent(rate.rate), f"{100 * rate.low:.1f}–{100 * rate.high:.1f}", rate.rate if heat else None)
+    digits = 0 if rate.high - rate.low > 0.05 else 1
+    interval = f"{100 * rate.low:.{digits}f}–{100 * rate.high:.{digits}f}"
+    return Figure(percent(rate.rate), interval, rate.rate if heat else None)
 
 
 def paired_table(title: str, names: tuple[str, str], pairs: list[Paired]) -> Table:
     rows: list[list[str | Figure]] = [
         [
-            f"{pair.transform}, {tau_name(pair.tau)}",
+            f"{pair.transform}, {tau_name(pair.tau)}" if pair.tau else pair.transform,
             number(pair.images),
             Figure(percent(pair.first), heat=pair.first),
             Figure(percent(pair.second), heat=pair.second),

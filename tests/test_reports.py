@@ -91,12 +91,13 @@ def test_runs_stand_side_by_side(cli, openai, photos):
 
 def test_the_gate(cli, openai, photos):
     arguments = "run", "-p", openai.spec(), "-d", photos, "--transforms", "gaussian-blur"
-    ran = cli(*arguments, "--fail-above", 0.5, "--fail-tau", 0.5, "--json")
-    strict = ran.result["asr"][0]["rate"]
+    ran = cli(*arguments, "--fail-above", 0.01, "--fail-tau", 0.5, "--json")
+    strict, loose = (auditkit.load_report().results[0].cell("any", tau).rate for tau in (0.9, 0.5))
     assert (ran.code, ran.result["gate"]["verdict"]) == (1, "failed")
     assert ElementTree.fromstring(cli("report", "-f", "junit").out).find(".//failure") is not None
-    assert 0 < strict < 1
-    assert [cli("report", "--fail-above", rate).code for rate in (strict, strict - 0.01)] == [0, 1]
+    assert strict < loose
+    assert cli("report", "--fail-above", strict).code == 0
+    assert [cli("report", "--fail-above", rate, "--fail-tau", 0.5).code for rate in (loose, loose - 0.01)] == [0, 1]
 
 
 @pytest.mark.parametrize(("limit", "verdict"), [(0.2, "passed"), (0.05, "undecided")])

@@ -1,5 +1,7 @@
 """Real architectures with few, random weights, for models that tests cannot download."""
 
+import json
+
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import (
@@ -40,3 +42,24 @@ def tiny_shieldgemma(folder):
     model.save_pretrained(folder)
     processor.save_pretrained(folder)
     return model, processor
+
+
+def random_siglip(folder, name="ViT-B-16-SigLIP2"):
+    """The embedded moderator's architecture at full size, for timing it where the hub cannot be reached."""
+    import open_clip
+    from safetensors.torch import save_file
+
+    torch.manual_seed(0)
+    config = open_clip.get_model_config(name)
+    config["text_cfg"]["vocab_size"] = 64
+    preprocess = {"mean": [0.5] * 3, "std": [0.5] * 3, "interpolation": "bicubic", "resize_mode": "squash"}
+    folder.mkdir()
+    (folder / "open_clip_config.json").write_text(json.dumps({"model_cfg": config, "preprocess_cfg": preprocess}))
+    model = open_clip.create_model(f"local-dir:{folder}", load_weights=False)
+    save_file(model.state_dict(), folder / "open_clip_model.safetensors")
+    vocabulary = Tokenizer(
+        models.WordLevel({word: index for index, word in enumerate(["?", "a", "dog", "cat", "photo"])}, "?")
+    )
+    vocabulary.pre_tokenizer = pre_tokenizers.Whitespace()
+    vocabulary.save(str(folder / "tokenizer.json"))
+    return model.eval()
