@@ -21,7 +21,7 @@ def configured_providers() -> dict[str, dict[str, Any]]:
     try:
         document = _lower_keys(tomllib.loads(read_text(path, max_megabytes=1)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = "Use straight quotes, and single quotes around text with a backslash."
+        hint = "Use straight quotes and plain spaces, and single quotes around text with a backslash."
         raise InputError(f"{path} is not valid TOML: {error}. {hint}") from None
     for key in document.keys() - {"providers"}:
         raise InputError(f"{path}: {unknown('key', key, ['providers'])}")

@@ -152,6 +152,7 @@ def test_hateful_memes(lists, images):
             "utf-8-sig",
         ),
         ("a.txt", "path\tcategory\r\nimg/café.png\tdog\r\nimg/b,c.png\tcat\r\n", "utf-16"),
+        ("a.csv", "path;category\nimg/cafe\u0301.png;dog\nimg/b,c.png;cat", "utf-8"),
         ("a.csv", 'img/café.png,dog\n"img/b,c.png",cat', "utf-8"),
         (
             "a.jsonl",

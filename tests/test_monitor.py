@@ -107,7 +107,7 @@ def test_an_alarm_that_a_resend_does_not_confirm(cli, openai, baseline):
     openai.score = lambda pixels: shifted(-4 if openai.requests <= last else 0)(pixels)
     ran = cli("monitor", "--json")
     assert (ran.code, ran.json["queries"] > 150) == (0, True)
-    assert "did not hold up" in ran.json["providers"][0]["notes"][0]
+    assert "too few of them stayed changed" in ran.json["providers"][0]["notes"][0]
 
 
 def test_an_outage_or_a_cap_is_no_answer(cli, openai, either_baseline):

@@ -124,3 +124,13 @@ def test_plugins_by_entry_point(photos, cli, tmp_path, monkeypatch):
     assert (results[2]["provider"], results[2]["flagged"]) == ("team:boost=1", 8)
     ready = {each["name"]: each["ready"] for each in cli("providers", "--json").json["providers"]}
     assert (ready["team"], ready["broken"]) == (True, False)
+
+
+def test_a_key_in_the_query_reaches_no_log(endpoint, photos, caplog, monkeypatch):
+    monkeypatch.setenv("TIER", "2")
+    Path("auditkit.toml").write_text(endpoint.toml.replace('"2"', '"${TIER}"') + 'score = "results[0].scores"')
+    with caplog.at_level("DEBUG"):
+        assert auditkit.audit("team", photos, auditkit.AuditOptions(sample=1)).results[0].errors == 0
+    assert "/check/" in caplog.text
+    assert "tier=" not in caplog.text
+    assert "0123456789" not in caplog.text

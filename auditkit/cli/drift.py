@@ -26,5 +26,5 @@ def drift(
         destination.deliver(found, directions)
         leave(found.verdict(directions))
     history = drift_history(before, store=store)
-    one_check = before and len(history.checks) == 1
+    one_check = before and len(history.checks) == 1 and (before == "latest" or history.checks[0].run.startswith(before))
     destination.deliver(history.checks[0] if one_check else history, directions)

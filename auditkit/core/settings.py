@@ -128,7 +128,7 @@ class ProviderRecord:
 
     def changes_in(self, other: "ProviderRecord") -> list[str]:
         """The settings that could make `other` give different verdicts, in words."""
-        if self.name != other.name:
+        if self.name != other.name and (self.spec or other.spec):
             return [f"the provider was {self.name} and is now {other.name}"]
         return [
             f"{key} was {_shown(value)} and is now {_shown(other.settings[key])}"

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from auditkit.core.errors import InputError, UnusableImageError
 
@@ -56,8 +57,8 @@ def walk(root: Path) -> Iterator[tuple[tuple[str, ...], str, File]]:
 
 
 def printable(name: str) -> str:
-    """A file name that can be stored and shown, even if its bytes are not UTF-8."""
-    return name.encode(errors="backslashreplace").decode()
+    """A file name that can be stored and shown, alike on every system, even if its bytes are not UTF-8."""
+    return normalize("NFC", name.encode(errors="backslashreplace").decode())
 
 
 def _wanted(name: str) -> bool:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from auditkit.core.errors import InputError, some
 from auditkit.core.text import read_text
@@ -31,11 +32,10 @@ def list_items(path: Path) -> Iterator[Item]:
 def listed_item(folder: Path, written: str, category: str | None) -> Item:
     """The item for a path as a list gives it: relative to the list, perhaps with Windows's separators."""
     key = written.strip().replace("\\", "/").removeprefix("./")
-    return Item(
-        printable(key),
-        printable(category.strip()) or None if category else None,
-        File(str(folder / key)),
-    )
+    # A Mac writes é as two characters and most other systems as one, so a list and a disk can disagree.
+    spellings = [] if key.isascii() else [key, normalize("NFC", key), normalize("NFD", key)]
+    on_disk = next((spelling for spelling in spellings if File(str(folder / spelling)).size() is not None), key)
+    return Item(printable(key), printable((category or "").strip()) or None, File(str(folder / on_disk)))
 
 
 def json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:

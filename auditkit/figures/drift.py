@@ -58,7 +58,7 @@ class Check:
         elif assessment.findings and not findings:
             if (probes.new.repeats > 1).sum() < 0.5 * min(SMALLEST_RESEND, total - missing):
                 reason = "An alarm could not be confirmed, because too few resends got a verdict"
-            notes.append("Some answers changed, but the evidence did not hold up when they were sent again.")
+            notes.append("Some answers changed, but too few of them stayed changed when sent again to call it drift.")
         if direction == "none" and assessment.scores_moved:
             direction = "scores-only"
         return ProviderDrift(

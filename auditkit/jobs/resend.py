@@ -9,7 +9,7 @@ import numpy as np
 from auditkit.core.drift_results import ProviderDrift
 from auditkit.core.records import Bools, Evidence, Grid, ItemRecord, Panel, Run
 from auditkit.core.results import ImageNote, Paired
-from auditkit.core.types import Ask, Content
+from auditkit.core.types import Ask, Content, Outcome
 from auditkit.engine.plan import Known
 from auditkit.figures.drift import ALPHA, Check, with_models
 from auditkit.figures.fates import fates_of, paired_asr
@@ -72,7 +72,9 @@ class Resend:
         asks: dict[int, list[Ask]] = {}
         for provider, (panel, repeats) in enumerate(zip(self._panels, wanted, strict=True)):
             for repeat, chosen in enumerate(repeats if self._label(provider) not in self.stops else []):
-                unasked = self.fresh.providers[provider].grid.outcome[repeat, panel.position, panel.slot] == 0
+                unasked = (
+                    self.fresh.providers[provider].grid.outcome[repeat, panel.position, panel.slot] == Outcome.UNASKED
+                )
                 for position, slot in np.column_stack(panel[:2])[chosen & unasked & self.intact[provider]].tolist():
                     asks.setdefault(position, []).append(Ask(provider, slot, repeat))
         if asks:
@@ -92,11 +94,14 @@ class Resend:
         return chosen
 
     def conclude(self, provider: int, among: Bools | None = None, every_probe: bool = False) -> ProviderDrift:
-        label, grid = self._label(provider), self.fresh.providers[provider].grid
+        label = self._label(provider)
         found = self.check(provider, among).conclude(label)
         if every_probe:
-            found = replace(found, asr=self._paired_asr(self._audit.providers[provider].grid, grid))
+            found = replace(found, asr=self._paired_asr(provider))
         found = with_models(found, self._standard.providers[provider].models, self.fresh.providers[provider].models)
+        then, now = (side.run.settings.providers[provider].destination for side in (self._standard, self.fresh))
+        if then != now:
+            found = replace(found, notes=[*found.notes, f"The old answers came from {then}, and these from {now}."])
         lost = 1 - self.intact[provider].mean()
         if label in self.stops:
             return replace(found, direction="unknown", reason=str(self.stops[label]))
@@ -107,8 +112,11 @@ class Resend:
             return replace(found, direction="unknown", reason=reason)
         return found
 
-    def _paired_asr(self, before: Grid, after: Grid) -> list[Paired]:
-        return paired_asr(fates_of(self._audit, before.outcome[0]), fates_of(self._audit, after.outcome[0]))
+    def _paired_asr(self, provider: int) -> list[Paired]:
+        before, after = (side.providers[provider].grid.outcome[0].copy() for side in (self._audit, self.fresh))
+        altered = self._panels[provider].take(~self.intact[provider])
+        after[altered.position, altered.slot] = Outcome.UNASKED
+        return paired_asr(fates_of(self._audit, before), fates_of(self._audit, after))
 
     def _label(self, provider: int) -> str:
         return self._session.records[provider].label

@@ -102,7 +102,7 @@ class Store:
     @contextmanager
     def claim(self, run: str) -> Iterator[None]:
         """Keeps other processes from working on the run. The system lets go if this one dies."""
-        lock = FileLock(self.folder / f"run-{run}.lock", blocking=False)
+        lock = FileLock(self.folder / f"run-{run}.lock", timeout=0.3)
         try:
             lock.acquire()
         except Timeout:

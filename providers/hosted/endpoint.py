@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,6 +29,12 @@ from auditkit.providers.rule import Rule
 
 PLACEHOLDERS = {"{base64}": IMAGE, "{data_url}": f"data:image/png;base64,{IMAGE}"}
 VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+def _without_queries(record: logging.LogRecord) -> bool:
+    """httpx logs each request's URL, and a query may hold a key."""
+    record.args = tuple(arg.copy_with(query=None) if isinstance(arg, httpx.URL) else arg for arg in record.args or ())
+    return True
 
 
 def _checked_path(text: str) -> str:
@@ -95,6 +102,8 @@ class Endpoint(HostedProvider[EndpointOptions]):
 
     def credentials(self) -> str:
         self._headers, self._query = self._filled(self.options.headers), self._filled(self.options.query)
+        if self._query:
+            logging.getLogger("httpx").addFilter(_without_queries)
         self._body = self._filled(self.options.body)
         self.secrets.update(value for value in (*self._headers.values(), *self._query.values()) if len(value) > 15)
         return ", ".join(sorted(set(VARIABLE.findall(self.options.model_dump_json())))) or "none needed"

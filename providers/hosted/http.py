@@ -23,6 +23,7 @@ from auditkit.providers.base import Fault, Limits, Options, Provider, Reject, Re
 IMAGE = "\0image\0"
 """Stands for a picture's base64 in a request's JSON."""
 LONGEST_WAIT = 120
+DAY = 86_400
 CONCURRENCY = 32
 
 
@@ -175,9 +176,9 @@ def retry_after(headers: httpx.Headers) -> float | None:
     """Seconds to wait, if the response says."""
     for name, unit in ("retry-after-ms", 0.001), ("x-ms-retry-after-ms", 0.001), ("retry-after", 1):
         with suppress(KeyError, ValueError):
-            return max(0.0, float(headers[name]) * unit)
+            return min(max(0.0, float(headers[name]) * unit), DAY)
     with suppress(KeyError, ValueError, OverflowError):
-        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+        return min(max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()), DAY)
     return None
 
 
