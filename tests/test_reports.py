@@ -3,6 +3,8 @@ import io
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from html import unescape
 from pathlib import Path
 from xml.etree import ElementTree
@@ -127,3 +129,12 @@ def test_the_page_fits_a_phone_in_chromium(hostile, tmp_path):
         document.title = [page.documentElement.scrollWidth <= 375, [...page.images].every(i => i.naturalWidth),
             [...page.querySelectorAll('svg')].filter(visible).length]"></iframe>"""
     assert open_in_chromium(tmp_path, phone) == "true,true,2"
+
+
+@pytest.mark.parametrize("format", ["terminal", "csv"])
+def test_a_closed_pipe_does_not_look_like_a_failed_gate(photos, format):
+    auditkit.audit(reddish_detail, photos)
+    command = [sys.executable, "-m", "auditkit", "report", "-f", format, "--fail-above", "1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)

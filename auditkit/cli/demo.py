@@ -3,14 +3,10 @@ from auditkit.cli import options as shared
 
 def demo(store: shared.Store = None, as_json: shared.Json = False) -> None:
     """See a real audit and a real drift, with no key and no data."""
-    import sys
-
-    from auditkit.cli.output import leave, show_audit, tell
+    from auditkit.cli.output import leave, print_json, print_result, show_audit, tell
     from auditkit.cli.progress import watching
     from auditkit.jobs.demo import FORBIDDEN, RAISED_THRESHOLD, demo_audit, demo_drift
-    from auditkit.jobs.render import write
     from auditkit.reports.blocks import Heading, Text
-    from auditkit.reports.data import to_json
 
     tell(
         Text(
@@ -28,7 +24,7 @@ def demo(store: shared.Store = None, as_json: shared.Json = False) -> None:
     with watching(resumable=False) as watcher:
         drift = demo_drift(report.run, store=store, watcher=watcher)
     if as_json:
-        sys.stdout.write(to_json(report, html=page and str(page), drift=drift, stand_in=True))
+        print_json(report, html=page and str(page), drift=drift, stand_in=True)
     else:
-        write(drift, "terminal", sys.stdout)
+        print_result(drift)
     leave(report.verdict)

@@ -7,8 +7,10 @@ from auditkit.core.settings import DEFAULT_TOLERANCE
 
 
 def drift(
-    before: Annotated[str | None, Argument(metavar="[RUN", help="Alone: a baseline's history, or one check.")] = None,
-    after: Annotated[str | None, Argument(metavar="[RUN]]", help="The later run, to compare with the first.")] = None,
+    before: Annotated[
+        str | None, Argument(metavar="[BEFORE]", help="Alone: a baseline's history, or one check.")
+    ] = None,
+    after: Annotated[str | None, Argument(metavar="[AFTER]", help="The later run, to compare with the first.")] = None,
     tolerance: shared.Tolerance = DEFAULT_TOLERANCE,
     fail_on: shared.FailOn = shared.DEFAULT_FAIL_ON,
     format: shared.Format = None,

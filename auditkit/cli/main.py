@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+import traceback
 import warnings
 from typing import Annotated
 
@@ -64,3 +65,7 @@ def main() -> None:
         from auditkit.cli.output import fail
 
         sys.exit(fail(error, 2 if isinstance(error, InputError) else 3))
+    except Exception:
+        # A bug must not exit 1, which a nightly job reads as a failed gate.
+        traceback.print_exc()
+        sys.exit(3)

@@ -1,9 +1,11 @@
 """Results go to stdout, and everything else to stderr."""
 
+import os
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 import typer
 from rich.console import Console
@@ -24,18 +26,41 @@ def tell(*blocks: Block) -> None:
     show(blocks, Console(stderr=True))
 
 
+@contextmanager
+def stdout() -> Iterator[TextIO]:
+    """A reader that leaves early, as `head` does, does not change the exit code."""
+    try:
+        yield sys.stdout
+        sys.stdout.flush()
+    except (OSError, SystemExit) as error:  # rich exits on a broken pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError | SystemExit):
+            raise InputError(f"Cannot write the output: {error}. Make room, or use -o FILE.") from None
+
+
+def print_json(value: Any, **extra: Any) -> None:
+    with stdout() as out:
+        out.write(to_json(value, **extra))
+
+
+def print_result(result: Result, format: str = "terminal", fail_on: Collection[str] = VERDICT_DIRECTIONS) -> None:
+    with stdout() as out:
+        write(result, format, out, fail_on)
+
+
 def fail(error: Exception, code: int) -> int:
     print(f"Error: {visible(str(error))}", file=sys.stderr)
     if code == EXIT_CODES["undecided"] and "--json" in sys.argv:
-        sys.stdout.write(to_json({"complete": False, "error": str(error)}))
+        print_json({"complete": False, "error": str(error)})
     return code
 
 
 def answer(value: Any, blocks: Iterable[Block], as_json: bool) -> None:
     if as_json:
-        sys.stdout.write(to_json(value))
+        print_json(value)
     else:
-        show(blocks, Console(width=None if sys.stdout.isatty() else 200))
+        with stdout() as out:
+            show(blocks, Console(width=None if out.isatty() else 160))
 
 
 def show_estimate(estimate: Estimate, as_json: bool) -> NoReturn:
@@ -55,26 +80,27 @@ class Destination:
         if self._file:
             tell(Text(f"Wrote {save(result, self._file, self.format, fail_on=fail_on)}"))
         if self._as_json or not self._file:
-            write(result, "json" if self._as_json else self.format, sys.stdout, fail_on)
+            print_result(result, "json" if self._as_json else self.format, fail_on)
 
 
 def show_audit(report: Report, as_json: bool) -> Path | None:
     """Print a run's report and write its page. A page that cannot be written takes nothing else with it."""
     if not as_json:
-        write(report, "terminal", sys.stdout)
+        print_result(report)
     try:
         page = save(report, Path(report.store, f"report-{report.run}.html"))
     except InputError as error:
         tell(Text(str(error), "warning"))
         return None
-    print(f"\nFull report: {page}", file=sys.stderr if as_json else sys.stdout)
+    with stdout() as out:
+        print(f"\nFull report: {page}", file=sys.stderr if as_json else out)
     return page
 
 
 def finish_audit(report: Report, as_json: bool) -> NoReturn:
     page = show_audit(report, as_json)
     if as_json:
-        sys.stdout.write(to_json(report, html=page and str(page)))
+        print_json(report, html=page and str(page))
     leave(report.verdict)
 
 

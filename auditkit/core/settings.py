@@ -48,7 +48,8 @@ class AuditOptions:
         require(
             self.precision is None or 0 < self.precision < 0.5, "--precision is a fraction under 0.5, such as 0.03."
         )
-        require(self.name not in ("", "latest"), "--name cannot be empty or 'latest'.")
+        plain = self.name is None or (self.name.isprintable() and self.name not in ("", "latest"))
+        require(plain, "--name takes one line of plain text, other than 'latest'.")
 
 
 @dataclass(frozen=True)

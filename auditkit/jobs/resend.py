@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from auditkit.core.drift_results import ProviderDrift
-from auditkit.core.records import Bools, Evidence, Grid, ItemRecord, Panel, Run
+from auditkit.core.records import Bools, Evidence, ItemRecord, Panel, Run
 from auditkit.core.results import ImageNote, Paired
 from auditkit.core.types import Ask, Content, Outcome
 from auditkit.engine.plan import Known
