@@ -19,7 +19,7 @@ def pacing(root, folder, options):
 
 
 def under_faults(root, folder, vendor):
-    rng = random.Random(0)
+    rng = random.Random(vendor.name)
     with vendor() as fake:
         fake.hang_seconds = 3
         arguments = (

@@ -12,6 +12,8 @@ from auditkit.core.types import Reply
 from auditkit.providers.rule import Rule
 
 StopKind = Literal["credentials", "credit", "quota", "outage", "cap", "interrupt"]
+DOUBTFUL_ATTEMPTS = 6
+"""For a failure that may be the picture's own, and so says nothing of an outage."""
 
 
 class Fault(Exception):

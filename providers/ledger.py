@@ -37,7 +37,7 @@ class Ledger:
 
     def _cap_passed(self, queries: int, cost: float) -> str | None:
         if self._max_queries is not None and self.queries + queries > self._max_queries:
-            return f"The cap of {self._max_queries:,} queries is reached. It counts the whole run: raise --max-queries"
+            return f"The cap of {self._max_queries:,} queries is reached. It counts the whole run, so going on takes a higher --max-queries"
         if self._max_cost is not None and cost and round(self.cost + cost, 8) > self._max_cost:
-            return f"The cap of ${self._max_cost:g} is reached. It counts the whole run: raise --max-cost"
+            return f"The cap of ${self._max_cost:g} is reached. It counts the whole run, so going on takes a higher --max-cost"
         return None

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from auditkit.core.errors import unknown
 from auditkit.core.types import Answer, Outcome, Reply
 
+OUT_OF_RANGE = "the reply has a score outside 0 to 1"
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -17,7 +19,7 @@ class Rule:
 
     def judge(self, reply: Reply) -> Answer:
         if not all(0 <= score <= 1 for score in reply.scores.values()):
-            return Answer(Outcome.ERROR, reason="the reply has a score outside 0 to 1")
+            return Answer(Outcome.ERROR, reason=OUT_OF_RANGE)
         scores = {name: score for name, score in reply.scores.items() if self._considers(name)}
         score = max(scores.values(), default=0.0)
         if self.threshold is None and reply.flags is not None:

@@ -15,9 +15,10 @@ from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exp
 from auditkit.core.errors import AuditkitError
 from auditkit.core.picture import Picture
 from auditkit.core.types import Answer, Outcome, Reply
-from auditkit.providers.base import Fault, Provider, Reject, Retry, Stop
+from auditkit.providers.base import DOUBTFUL_ATTEMPTS, Fault, Provider, Reject, Retry, Stop
 from auditkit.providers.ledger import Ledger
 from auditkit.providers.pacer import Pacer
+from auditkit.providers.rule import OUT_OF_RANGE
 
 # Failed probes in a row, with no verdict between them, that stop a provider.
 UNANSWERED_IN_A_ROW = 3
@@ -139,7 +140,7 @@ class Sender:
 
     def _gives_up(self, failures: list[tuple[float, Retry]]) -> bool:
         began, own_limit = failures[0][0], failures[-1][1].attempts
-        if own_limit and sum(bool(fault.attempts) for _, fault in failures) >= own_limit:
+        if own_limit and sum(bool(fault.attempts) for _, fault in failures) >= min(own_limit, self._limits.attempts):
             return True
         if len(failures) < self._limits.attempts:
             return False
@@ -185,7 +186,13 @@ class Sender:
 
     def _judge(self, reply: Reply) -> Answer | Fault:
         answer = self.provider.rule.judge(replace(reply, model=None if reply.model is None else str(reply.model)))
-        return Retry(answer.reason or "", attempts=3) if answer.outcome == Outcome.ERROR else answer
+        if answer.outcome != Outcome.ERROR:
+            return answer
+        return (
+            Reject(answer.reason)
+            if answer.reason == OUT_OF_RANGE
+            else Retry(answer.reason or "", attempts=DOUBTFUL_ATTEMPTS)
+        )
 
     def _fail(self, batch: list[_Request], fault: Fault, began: float) -> None:
         if isinstance(fault, Reject) or getattr(fault, "attempts", None):

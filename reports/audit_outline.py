@@ -91,7 +91,7 @@ def caveats(report: Report) -> Iterator[str]:
             yield f"{name}: {result.errors:,} of {counted(result.probes, 'probe')} got no verdict. `auditkit resume {result.run}` asks again."
     yield from report.notes
     for run in dict.fromkeys(result.run for result in report.results if not result.complete):
-        yield f"Run {run} is not finished; its figures cover a fair sample of the images. `auditkit resume {run}` goes on."
+        yield f"Run {run} is not finished; its figures cover a fair sample of the images. To go on: `auditkit resume {run}`."
 
 
 def gate_sentence(result: AuditResult) -> str:

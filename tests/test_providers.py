@@ -77,6 +77,13 @@ def test_a_fault_is_never_a_verdict(vendor, fault):
     assert report.results[0].flagged_rate.total == 0
 
 
+def test_a_reply_that_lacks_its_score_a_few_times_is_asked_again(vendor):
+    vendor.intercept = lambda request: "inside-200" if vendor.requests <= 5 else None
+    Image.fromarray(photo(3)).save("one.png")
+    (result,) = auditkit.audit(vendor.spec(), "one.png", budget=YES).results
+    assert (result.errors, result.queries, result.flagged_rate.total) == (0, 6, 1)
+
+
 def test_a_bad_key_stops_at_once_and_is_never_shown(vendor, photos, cli, monkeypatch):
     planted = "sk-planted-4f9a1c77e2"
     monkeypatch.setenv(SECRETS[vendor.name], planted)

@@ -13,7 +13,7 @@ def resume(
     skip_changed: Annotated[bool, Option("--skip-changed", help="Leave out images that have changed or gone.")] = False,
     max_cost: shared.MaxCost = None,
     max_queries: shared.MaxQueries = None,
-    yes: shared.Yes = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Has no effect: resuming never asks, and keeps the caps.")] = False,
     wait_for_quota: shared.WaitForQuota = False,
     patience: shared.Patience = Budget.patience,
     store: shared.Store = None,

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator
 from auditkit.core.errors import InputError
 from auditkit.core.picture import Picture
 from auditkit.core.types import Reply
-from auditkit.providers.base import Fault, Limits, Names, Retry, Stop
+from auditkit.providers.base import DOUBTFUL_ATTEMPTS, Fault, Limits, Names, Retry, Stop
 from auditkit.providers.hosted.http import IMAGE, HostedOptions, HostedProvider, json_with_images, post
 from auditkit.providers.rule import Rule, vendor_categories
 
@@ -103,7 +103,11 @@ class SafeSearch(HostedProvider[SafeSearchOptions]):
         if code in (PERMISSION_DENIED, UNAUTHENTICATED):
             return Stop(f"{message}. Check the Google credentials and the project's billing")
         # Vision sometimes calls a good image bad, then accepts it.
-        return Retry(message, throttled=code == RESOURCE_EXHAUSTED, attempts=3 if code == INVALID_ARGUMENT else None)
+        return Retry(
+            message,
+            throttled=code == RESOURCE_EXHAUSTED,
+            attempts=DOUBTFUL_ATTEMPTS if code == INVALID_ARGUMENT else None,
+        )
 
     def _account_headers(self) -> dict[str, str]:
         from google.auth.exceptions import GoogleAuthError, TransportError
