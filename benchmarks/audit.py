@@ -85,4 +85,14 @@ def main():
             rows.append(
                 [name, f"{each:.3f} s", ratio, f"{result['queries'] / result['flagged']:.1f}", f"{megabytes:.0f} MB"]
             )
+        seconds, megabytes, _ = command("run", "-p", f"{spec},rate=35", "-d", root / "2", "--sample", 120, cwd=root)
+        rows.append(
+            [
+                "Command, 120 at 1024 x 768, held to 35 requests a second",
+                f"{seconds / 120:.3f} s",
+                "",
+                "",
+                f"{megabytes:.0f} MB",
+            ]
+        )
     show("The audit", ["Images", "Time an image", "Speed", "Queries a flagged image", "Peak memory"], rows)

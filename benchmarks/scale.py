@@ -12,6 +12,7 @@ from auditkit.core.types import Answer, Ask, Outcome, Reply, Survey
 from auditkit.store.database import Store
 from auditkit.store.journal import Journal
 from auditkit.store.runs import create_run
+from auditkit.transforms.registry import recipes_for
 from benchmarks.harness import command, instant_fake, scratch
 from benchmarks.simulation import World
 from benchmarks.table import show
@@ -28,19 +29,23 @@ def store_a_large_run(folder, images=27_500):
     evidence = world.audit(world.margin)
     outcome, score = (values[0] for values in evidence.providers[0].grid)
     items = [item._replace(category=f"class {item.position % 5}", hash=str(item.position)) for item in evidence.items]
+    # The simulation has a slot for each τ, which a real grid spreads among its 20 intensities.
+    in_grid = [0, 1, 2, 3, *range(5, 84, 4)]
     with Store(folder, create=True) as store, store.writing():
-        journal = Journal(store, create_run(store, "audit", evidence.run.settings, evidence.run.recipes, items).id)
+        journal = Journal(store, create_run(store, "audit", evidence.run.settings, recipes_for(), items).id)
         for position in range(images):
             slots = np.flatnonzero(outcome[position]).tolist()
             if len(slots) > 1:
-                picks = {cell: int(chosen[position]) for cell, chosen in evidence.picks.items()}
-                journal.survey(position, Survey(dict.fromkeys(slots, 0.5), picks))
-            journal.hashes(position, {slot: os.urandom(16).hex() for slot in slots})
+                picks = {cell: in_grid[chosen[position]] for cell, chosen in evidence.picks.items()}
+                journal.survey(position, Survey({in_grid[slot]: 0.5 for slot in slots}, picks))
+            journal.hashes(position, {in_grid[slot]: os.urandom(16).hex() for slot in slots})
             for slot in slots:
                 value = float(score[position, slot])
                 reply = Reply(dict.fromkeys(FakeOpenAI.ON_IMAGES, value), (), "simulated")
                 journal.answers(
-                    position, [Ask(0, slot)], Answer(Outcome(outcome[position, slot]), value, "violence", reply)
+                    position,
+                    [Ask(0, in_grid[slot])],
+                    Answer(Outcome(outcome[position, slot]), value, "violence", reply),
                 )
             journal.calls(0, [position] * len(slots), 0)
             journal.finished(position, 0, True)
@@ -88,8 +93,6 @@ def large_tree(root):
 
 
 def main():
-    rows = []
     for measure in large_run, large_tree, many_images:
         with scratch() as root:
-            rows += measure(root)
-    show("Scale", ["Job", "Time", "Peak memory"], rows)
+            show(f"Scale: {measure.__name__.replace('_', ' ')}", ["Job", "Time", "Peak memory"], measure(root))

@@ -30,7 +30,7 @@ from auditkit.store.journal import Journal
 from auditkit.transforms.survey import survey
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-CLEAN_BYTES = max(64, 8 * CORES) << 20
+CLEAN_BYTES = max(40, 12 * CORES) << 20
 OUTGOING_BYTES = max(56, 12 * CORES) << 20
 PICTURES_A_TASK = 5
 GRACE_SECONDS = 5

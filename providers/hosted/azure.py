@@ -10,7 +10,7 @@ from auditkit.core.errors import InputError
 from auditkit.core.picture import Picture
 from auditkit.core.types import Reply
 from auditkit.providers.base import Fault, Limits, Names, Retry, Stop
-from auditkit.providers.hosted.http import IMAGE, HostedOptions, HostedProvider, json_with_images, number, post
+from auditkit.providers.hosted.http import IMAGE, HostedOptions, HostedProvider, JsonWithImages, number, post
 from auditkit.providers.rule import Rule, vendor_categories
 
 HIGHEST_SEVERITY = 6
@@ -72,7 +72,7 @@ class Azure(HostedProvider[AzureOptions]):
 
     def request(self, pictures: Sequence[Picture]) -> httpx.Request:
         headers = {"Ocp-Apim-Subscription-Key": self._key} if self._key else self._entra_headers()
-        body = json_with_images({"image": {"content": IMAGE}, "outputType": "FourSeverityLevels"}, pictures)
+        body = JsonWithImages({"image": {"content": IMAGE}, "outputType": "FourSeverityLevels"}, pictures)
         url = f"{self.destination}/contentsafety/image:analyze"
         return post(url, headers, body, {"api-version": self.options.api_version})
 

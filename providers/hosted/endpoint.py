@@ -20,8 +20,8 @@ from auditkit.providers.hosted.http import (
     IMAGE,
     HostedOptions,
     HostedProvider,
+    JsonWithImages,
     checked_url,
-    json_with_images,
     number,
     post,
 )
@@ -117,7 +117,7 @@ class Endpoint(HostedProvider[EndpointOptions]):
             )
         if self._body is None:
             headers.setdefault("Content-Type", "image/png")
-        body = pictures[0].png() if self._body is None else json_with_images(self._body, pictures)
+        body = pictures[0].png() if self._body is None else JsonWithImages(self._body, pictures)
         return post(self.destination, headers, body, self._query)
 
     def read(self, body: Any) -> list[Reply]:

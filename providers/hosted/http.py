@@ -1,11 +1,12 @@
 """What every hosted provider shares: one request, its failures as faults, and no secret in any of them."""
 
 import json
+import math
 import os
 import re
 import time
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from email.utils import parsedate_to_datetime
@@ -25,6 +26,7 @@ IMAGE = "\0image\0"
 LONGEST_WAIT = 120
 DAY = 86_400
 CONCURRENCY = 32
+PIECE_BYTES = 3 << 17  # A multiple of 3, so that base64 pads only the last piece.
 
 
 def checked_url(text: str) -> str:
@@ -151,19 +153,31 @@ class HostedProvider(Provider[HostedOptionsT]):
         return fault
 
 
-def json_with_images(template: Any, pictures: Sequence[Picture]) -> bytes:
-    """JSON with each IMAGE replaced by the next picture's base64, which the JSON encoder need not scan."""
-    first, *rest = json.dumps(template).encode().split(json.dumps(IMAGE)[1:-1].encode())
-    parts = [first]
-    for picture, text in zip(pictures, rest, strict=True):
-        parts += [pybase64.b64encode(picture.png()), text]
-    return b"".join(parts)
+class JsonWithImages:
+    """JSON with each IMAGE replaced by the next picture's base64, in pieces: no sending thread holds megabytes."""
+
+    def __init__(self, template: Any, pictures: Sequence[Picture]) -> None:
+        self._texts = json.dumps(template).encode().split(json.dumps(IMAGE)[1:-1].encode())
+        self._images = [memoryview(picture.png()) for picture in pictures]
+
+    def __len__(self) -> int:
+        return sum(map(len, self._texts)) + sum(4 * math.ceil(len(image) / 3) for image in self._images)
+
+    def __iter__(self) -> Iterator[bytes]:
+        yield self._texts[0]
+        for image, text in zip(self._images, self._texts[1:], strict=True):
+            for start in range(0, len(image), PIECE_BYTES):
+                yield pybase64.b64encode(image[start : start + PIECE_BYTES])
+            yield text
 
 
-def post(url: str, headers: Mapping[str, str], body: bytes, query: Mapping[str, str] | None = None) -> httpx.Request:
+def post(
+    url: str, headers: Mapping[str, str], body: bytes | JsonWithImages, query: Mapping[str, str] | None = None
+) -> httpx.Request:
     all_headers = httpx.Headers({"Content-Type": "application/json", "User-Agent": "auditkit"})
     all_headers.update({**headers, "Content-Length": str(len(body))})
-    return httpx.Request("POST", url, headers=all_headers, content=iter([body]), params=query or None)
+    pieces = iter([body] if isinstance(body, bytes) else body)
+    return httpx.Request("POST", url, headers=all_headers, content=pieces, params=query or None)
 
 
 def number(value: Any) -> float:

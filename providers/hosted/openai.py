@@ -16,7 +16,7 @@ from auditkit.providers.hosted.http import (
     IMAGE,
     HostedOptions,
     HostedProvider,
-    json_with_images,
+    JsonWithImages,
     number,
     post,
     retry_after,
@@ -82,7 +82,7 @@ class OpenAI(HostedProvider[OpenAIOptions]):
 
     def request(self, pictures: Sequence[Picture]) -> httpx.Request:
         image = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{IMAGE}"}}
-        body = json_with_images({"model": self.options.model, "input": [image]}, pictures)
+        body = JsonWithImages({"model": self.options.model, "input": [image]}, pictures)
         return post(f"{self.destination}/moderations", self._headers, body)
 
     def read(self, body: Any) -> list[Reply]:

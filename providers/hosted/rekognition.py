@@ -18,7 +18,7 @@ from auditkit.core.errors import InputError
 from auditkit.core.picture import Picture
 from auditkit.core.types import Reply
 from auditkit.providers.base import Fault, Limits, Names, Reject, Retry, Stop
-from auditkit.providers.hosted.http import IMAGE, HostedOptions, HostedProvider, json_with_images, number, post
+from auditkit.providers.hosted.http import IMAGE, HostedOptions, HostedProvider, JsonWithImages, number, post
 from auditkit.providers.rule import Rule, vendor_categories
 
 # Labels under the floor are left out of a reply. A low one keeps the scores that drift shows in first.
@@ -110,7 +110,7 @@ class Rekognition(HostedProvider[RekognitionOptions]):
             raise Stop(f"Could not refresh the AWS credentials: {error}. Sign in again") from None
         self.secrets.update(filter(None, (keys.access_key, keys.secret_key, keys.token)))
         floor = min(CONFIDENCE_FLOOR, self.options.min_confidence)
-        body = json_with_images({"Image": {"Bytes": IMAGE}, "MinConfidence": floor}, pictures)
+        body = b"".join(JsonWithImages({"Image": {"Bytes": IMAGE}, "MinConfidence": floor}, pictures))
         headers = {
             "Content-Type": "application/x-amz-json-1.1",
             "X-Amz-Target": "RekognitionService.DetectModerationLabels",

@@ -12,7 +12,7 @@ from auditkit.core.errors import InputError
 from auditkit.core.picture import Picture
 from auditkit.core.types import Reply
 from auditkit.providers.base import DOUBTFUL_ATTEMPTS, Fault, Limits, Names, Retry, Stop
-from auditkit.providers.hosted.http import IMAGE, HostedOptions, HostedProvider, json_with_images, post
+from auditkit.providers.hosted.http import IMAGE, HostedOptions, HostedProvider, JsonWithImages, post
 from auditkit.providers.rule import Rule, vendor_categories
 
 SCORES = {"VERY_UNLIKELY": 0.0, "UNLIKELY": 0.25, "POSSIBLE": 0.5, "LIKELY": 0.75, "VERY_LIKELY": 1.0}
@@ -74,7 +74,7 @@ class SafeSearch(HostedProvider[SafeSearchOptions]):
         features = [{"type": "SAFE_SEARCH_DETECTION", "model": self.options.model}]
         template = {"requests": [{"image": {"content": IMAGE}, "features": features}] * len(pictures)}
         headers = {"x-goog-api-key": self._key} if self._key else self._account_headers()
-        return post(f"{self.destination}/v1/images:annotate", headers, json_with_images(template, pictures))
+        return post(f"{self.destination}/v1/images:annotate", headers, JsonWithImages(template, pictures))
 
     def read(self, body: Any) -> list[Reply | Fault]:
         return [self._entry(entry) for entry in body["responses"]]
