@@ -183,7 +183,7 @@ class Coordinator:
         if original.position != record.position:
             return self._skip(record, f"duplicate of {original.key}")
         alike.append(record)
-        self._journal.item(record)
+        self._journal.items([record])
         item = self._active[record.position] = _Active(Known(record), loaded.clean)
         twin = alike[0].position
         if twin != record.position and twin in self._active:
@@ -191,7 +191,7 @@ class Coordinator:
         return self._recall(item, twin)
 
     def _skip(self, record: ItemRecord, reason: str) -> None:
-        self._journal.item(record._replace(skipped=reason))
+        self._journal.items([record._replace(skipped=reason)])
         self._item_done()
 
     def _item_done(self) -> None:

@@ -8,9 +8,13 @@ PERMUTATIONS = 3999
 CELLS_AT_ONCE = 4_000_000
 
 
+def _spread(sums: Floats) -> Floats:
+    return np.sqrt(np.square(sums).sum(axis=0) + 1e-18)
+
+
 def studentised(sums: Floats) -> Floats:
     """For images x tests: each test's total, in units of what flipping whole images at random would give."""
-    return sums.sum(axis=0) / np.sqrt(np.square(sums).sum(axis=0) + 1e-18)
+    return sums.sum(axis=0) / _spread(sums)
 
 
 def adjusted_p(sums: Floats, head_start: Floats) -> Floats:
@@ -19,7 +23,7 @@ def adjusted_p(sums: Floats, head_start: Floats) -> Floats:
     A test with a `head_start` takes a larger part of the false alarms allowed.
     """
     observed = studentised(sums) + head_start
-    unit = (sums / np.sqrt(np.square(sums).sum(axis=0) + 1e-18)).astype(np.float32)
+    unit = (sums / _spread(sums)).astype(np.float32)
     rng, batch = np.random.default_rng(0), max(1, CELLS_AT_ONCE // len(sums))
     maxima = []
     for done in range(0, PERMUTATIONS, batch):

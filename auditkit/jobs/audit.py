@@ -77,17 +77,17 @@ def resume(
     with Store(store) as opened:
         stored = _resumable(opened, run)
         with opened.claim(stored.id):
-            if not any(unfinished(opened, stored)):
+            left = unfinished(opened, stored)
+            if not any(left):
                 return _conclude(opened, stored, {})
             session = Session.continuing(stored, providers, watcher)
             for before, now in zip(stored.settings.providers, session.records, strict=True):
                 changes = some(before.changes_in(now))
                 require(not changes, f"{before.label} has other settings than the run's: {changes}. Restore them.")
-            contents, notes = _find_again(opened, stored, data_dir, skip_changed)
+            contents, notes = _find_again(opened, stored, left, data_dir, skip_changed)
+            left = [[item for item in items if item.skipped or item.position in contents] for items in left]
             settings = replace(stored.settings, budget=stored.settings.budget.updated(budget), notes=notes)
-            with session.opened(
-                _estimate(session, stored.recipes, settings, unfinished(opened, stored)), settings.budget
-            ):
+            with session.opened(_estimate(session, stored.recipes, settings, left), settings.budget):
                 return _finish(opened, update_run(opened, stored.id, "running", settings=settings), session, contents)
 
 
@@ -184,9 +184,9 @@ def _resumable(store: Store, reference: str) -> Run:
 
 
 def _find_again(
-    store: Store, run: Run, data_dir: PathLike | None, skip_changed: bool
+    store: Store, run: Run, left: list[list[ItemRecord]], data_dir: PathLike | None, skip_changed: bool
 ) -> tuple[dict[int, Content], list[str]]:
-    waiting = {item.position for items in unfinished(store, run) for item in items}
+    waiting = {item.position for items in left for item in items}
     items = [item for item in read_items(store, run.id) if not item.skipped or item.position in waiting]
     located = locate(run, items, data_dir)
     lost = [item for item in items if item.position in located.lost and not item.skipped]
@@ -196,8 +196,9 @@ def _find_again(
             f"The dataset has changed since run {run.id} began: {named}. Put the files back, say where they are "
             "with --data-dir, or leave them out with --skip-changed."
         )
-    for item in lost:
-        Journal(store, run.id).item(item._replace(skipped=f"{located.lost[item.position].reason} since the run began"))
+    Journal(store, run.id).items(
+        item._replace(skipped=f"{located.lost[item.position].reason} since the run began") for item in lost
+    )
     return located.contents, list(dict.fromkeys(run.settings.notes + located.notes))
 
 

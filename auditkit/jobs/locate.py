@@ -1,6 +1,6 @@
 """Finds a stored run's images again, and notices those that are no longer the same."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -46,16 +46,19 @@ def locate(run: Run, items: Sequence[ItemRecord], data_dir: PathLike | None = No
     _match(run, items, [by_key.get((item.dataset, item.key)) for item in items], located)
     if data_dir and located.lost:
         _search(run, [item for item in items if item.position in located.lost], Path(data_dir), located)
-    for position in sorted(located.contents):
-        with suppress(UnusableImageError):
-            located.contents[position].claim()
+    _claim(located.contents[position] for position in sorted(located.contents))
     return located
 
 
-def _match(run: Run, items: Sequence[ItemRecord], candidates: Sequence[Content | None], located: Located) -> None:
-    for candidate in filter(None, candidates):
+def _claim(contents: Iterable[Content]) -> None:
+    """Say what will be read next, so that a parquet file can read ahead."""
+    for content in contents:
         with suppress(UnusableImageError):
-            candidate.claim()
+            content.claim()
+
+
+def _match(run: Run, items: Sequence[ItemRecord], candidates: Sequence[Content | None], located: Located) -> None:
+    _claim(filter(None, candidates))
     with ThreadPoolExecutor(CORES) as pool:
         problems = pool.map(lambda item, content: _problem(run, item, content), items, candidates)
         for item, content, problem in zip(items, candidates, problems, strict=True):

@@ -17,8 +17,8 @@ class Journal:
     def __init__(self, store: Store, run: str) -> None:
         self._store, self._run = store, run
 
-    def item(self, item: ItemRecord) -> None:
-        self._write("REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [item])
+    def items(self, items: Iterable[ItemRecord]) -> None:
+        self._write("REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", items)
 
     def survey(self, position: int, survey: Survey) -> None:
         with self._store.writing():

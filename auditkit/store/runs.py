@@ -16,6 +16,7 @@ from auditkit.core.records import ItemRecord, Panel, Run, RunKind, Status
 from auditkit.core.settings import RunSettings
 from auditkit.core.types import Outcome, Recipe
 from auditkit.store.database import Store
+from auditkit.store.journal import Journal
 
 SETTINGS, DRIFT = TypeAdapter(RunSettings), TypeAdapter(Drift)
 COLUMNS = "id, name, kind, parent, created, status, settings, recipes, stops"
@@ -38,7 +39,7 @@ def create_run(
             f"INSERT INTO runs ({COLUMNS}) VALUES (?, ?, ?, ?, ?, 'running', ?, ?, '{{}}')",
             (run, name, kind, parent, datetime.now(UTC).isoformat(), json.dumps(asdict(settings)), json.dumps(recipes)),
         )
-        db.executemany("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", ((run, *item) for item in items))
+        Journal(store, run).items(items)
         for provider, panel in enumerate(panels):
             rows = ((run, provider, *probe) for probe in np.column_stack(panel).tolist())
             db.executemany("INSERT INTO panels VALUES (?, ?, ?, ?, ?)", rows)
