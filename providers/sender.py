@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential, wait_random
 
@@ -32,6 +32,12 @@ class _Request:
     picture: Picture = field(compare=False)
     future: Future[Answer | None] = field(compare=False, default_factory=Future)
     alone: bool = field(compare=False, default=False)
+
+
+class _Failure(NamedTuple):
+    at: float
+    fault: Retry
+    last_verdict: float | None
 
 
 class Sender:
@@ -110,10 +116,10 @@ class Sender:
 
     def _deliver(self, batch: list[_Request]) -> None:
         """Settle every request of the batch. Those that get their own answer leave the list as they do."""
-        failures: list[tuple[float, Retry]] = []
+        failures: list[_Failure] = []
         retrying = Retrying(
             retry=retry_if_exception_type(Retry),
-            after=lambda state: failures.append((time.monotonic(), _fault(state))),
+            after=lambda state: failures.append(_Failure(time.monotonic(), _fault(state), self._last_verdict)),
             stop=lambda _: self._gives_up(failures),
             wait=lambda state: max(_fault(state).after or 0, self._backoff(state)),
             sleep=self._sleep,
@@ -125,7 +131,7 @@ class Sender:
         except Stop as stop:
             self.stop(stop)
         except Fault as fault:
-            self._fail(batch, fault, failures[0][0] if failures else 0.0)
+            self._fail(batch, fault, failures[0].at if failures else 0.0)
         except BaseException as error:
             for request in batch:
                 request.future.set_exception(error)
@@ -138,14 +144,15 @@ class Sender:
         self._halted.wait(seconds)
         self._await_slot()
 
-    def _gives_up(self, failures: list[tuple[float, Retry]]) -> bool:
-        began, own_limit = failures[0][0], failures[-1][1].attempts
-        if own_limit and sum(bool(fault.attempts) for _, fault in failures) >= min(own_limit, self._limits.attempts):
+    def _gives_up(self, failures: list[_Failure]) -> bool:
+        began, own_limit = failures[0].at, failures[-1].fault.attempts
+        if own_limit and sum(bool(each.fault.attempts) for each in failures) >= min(own_limit, self._limits.attempts):
             return True
         if len(failures) < self._limits.attempts:
             return False
         # When a provider that was working has answered nobody since, the fault is not this picture's.
-        last = self._last_verdict
+        # Only a verdict from before the latest attempt counts: an outage can end while its last failure is on the way.
+        last = failures[-2:][0].last_verdict
         return last is None or last > began or time.monotonic() - began >= self._patience
 
     def _attempt(self, batch: list[_Request]) -> None:

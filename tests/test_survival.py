@@ -6,6 +6,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -16,8 +17,11 @@ import pytest
 from PIL import Image
 
 import auditkit
-from auditkit import AuditOptions, Budget
+from auditkit import AuditOptions, Budget, Picture
+from auditkit.core.types import Outcome
+from auditkit.providers.ledger import Ledger
 from auditkit.providers.pacer import Pacer
+from auditkit.providers.sender import Sender
 from tests.fakes.server import reddish_detail
 from tests.fakes.vendors import FakeAzure, FakeOpenAI, FakeRekognition, FakeSafeSearch
 from tests.photos import figures, photo, write_photos
@@ -139,6 +143,35 @@ def test_a_short_outage_is_waited_out_and_a_long_one_stops(cli, openai, photos, 
     assert (ran.code, ran.json["complete"]) == (3, False)
     openai.intercept = lambda request: None
     assert figures(cli("resume", "--json").result) == figures(unbroken)
+
+
+def test_the_last_failure_of_an_outage_does_not_condemn_its_picture():
+    """Another picture's verdict arrives while that failure is still on its way."""
+    failing, recovered = threading.Event(), threading.Event()
+    first, slow, other = (Picture(photo(index)) for index in range(3))
+
+    class Recovering(auditkit.Provider):
+        limits = auditkit.Limits(concurrency=2, attempts=2, backoff=0.001)
+        failures = 0
+
+        def ask(self, pictures):
+            if pictures == [slow] and self.failures < 3:
+                self.failures += 1
+                if self.failures == 3:
+                    failing.set()
+                    recovered.wait(10)
+                raise auditkit.Retry("down")
+            return [auditkit.Reply({"harm": 1.0})]
+
+    sender = Sender(Recovering(auditkit.Options()), 0, Ledger(lambda *_: None), patience=60)
+    sender.submit(0, [first])[0].result(10)
+    (answer,) = sender.submit(1, [slow])
+    assert failing.wait(10)
+    sender.submit(2, [other])[0].result(10)
+    recovered.set()
+    outcome = answer.result(10).outcome
+    sender.stop()
+    assert outcome == Outcome.FLAGGED
 
 
 def test_resume_retries_errors_and_nothing_else(cli, openai, photos, unbroken):
