@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PARTS := transforms providers reports
+PARTS := transforms providers immunizer reports
 
 .PHONY: demo test bench lint typed wheel
 

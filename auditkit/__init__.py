@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from auditkit.core.errors import InputError as InputError
     from auditkit.core.errors import Interrupted as Interrupted
     from auditkit.core.picture import Picture as Picture
+    from auditkit.core.protection import ImmunizeOptions as ImmunizeOptions
+    from auditkit.core.protection import Protection as Protection
     from auditkit.core.results import AuditResult as AuditResult
     from auditkit.core.results import Estimate as Estimate
     from auditkit.core.results import Report as Report
@@ -31,6 +33,9 @@ if TYPE_CHECKING:
     from auditkit.jobs.monitor import accept_baseline as accept_baseline
     from auditkit.jobs.monitor import estimate_monitor as estimate_monitor
     from auditkit.jobs.monitor import monitor as monitor
+    from auditkit.jobs.protect import estimate_immunize as estimate_immunize
+    from auditkit.jobs.protect import immunize as immunize
+    from auditkit.jobs.protect import resume_immunize as resume_immunize
     from auditkit.jobs.providers import list_providers as list_providers
     from auditkit.jobs.render import render as render
     from auditkit.jobs.render import save as save
@@ -50,6 +55,7 @@ _NAMES_BY_MODULE = {
     "core.drift_results": ("Drift", "History"),
     "core.errors": ("AuditkitError", "InputError", "Interrupted"),
     "core.picture": ("Picture",),
+    "core.protection": ("ImmunizeOptions", "Protection"),
     "core.results": ("AuditResult", "Estimate", "Report"),
     "core.settings": ("AuditOptions", "Budget", "Gate", "MonitorOptions"),
     "core.types": ("Reply",),
@@ -57,6 +63,7 @@ _NAMES_BY_MODULE = {
     "jobs.baseline": ("export_baseline", "import_baseline"),
     "jobs.drift": ("compare_runs", "drift_history"),
     "jobs.monitor": ("accept_baseline", "estimate_monitor", "monitor"),
+    "jobs.protect": ("estimate_immunize", "immunize", "resume_immunize"),
     "jobs.providers": ("list_providers",),
     "jobs.render": ("render", "save"),
     "jobs.stored": ("list_runs", "load_report"),

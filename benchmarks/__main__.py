@@ -5,7 +5,18 @@ import platform
 import subprocess
 import sys
 
-BENCHMARKS = ("similarity", "audit", "local", "startup", "survival", "scale", "drift")
+BENCHMARKS = (
+    "similarity",
+    "audit",
+    "local",
+    "startup",
+    "survival",
+    "scale",
+    "drift",
+    "protection",
+    "protection_speed",
+    "mirage",
+)
 
 print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}", flush=True)
 for name in sys.argv[1:] or BENCHMARKS:

@@ -41,13 +41,19 @@ def runs_outline(runs: Sequence[RunSummary]) -> Iterator[Block]:
         [
             f"{run.run} {run.name or ''}".strip(),
             run.created[:16].replace("T", " "),
-            f"{run.kind} of {run.parent}" if run.parent else f"{', '.join(run.providers)} on {', '.join(run.datasets)}",
+            _what(run),
             run.status,
             number(run.queries),
         ]
         for run in runs
     ]
     yield Table("", ["Run", "Begun, UTC", "What", "Status", "Queries"], rows)
+
+
+def _what(run: RunSummary) -> str:
+    if run.kind == "audit":
+        return f"{', '.join(run.providers)} on {', '.join(run.datasets)}"
+    return f"{run.kind} of {run.parent}" if run.parent else run.kind
 
 
 def providers_outline(providers: Sequence[ProviderStatus]) -> Iterator[Block]:

@@ -91,6 +91,30 @@ def vendor(request):
         yield fake
 
 
+@pytest.fixture(scope="session")
+def tiny_clips(tmp_path_factory):
+    """Four small surrogates, by their folders."""
+    from tests.tiny_models import random_clip
+
+    root = tmp_path_factory.mktemp("surrogates")
+    return {str(root / str(seed)): random_clip(root / str(seed), seed) for seed in range(4)}
+
+
+@pytest.fixture
+def immunize(cli, tiny_clips, tmp_path, monkeypatch):
+    """The command, on one small surrogate. The screens, which have their own tests, object to nothing."""
+    monkeypatch.setenv("AUDITKIT_CACHE", str(tmp_path / ".cache"))
+    monkeypatch.setattr("auditkit.jobs.workshop.Screens", lambda *_: OpenScreens())
+    return lambda *arguments: cli("immunize", "--surrogates", next(iter(tiny_clips)), "--set", "steps=4", *arguments)
+
+
+class OpenScreens:
+    def objection(self, picture):
+        return None
+
+    objection_to_target = objection
+
+
 @pytest.fixture
 def shared_images():
     if not SHARED_IMAGES.is_dir():

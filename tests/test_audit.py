@@ -271,9 +271,9 @@ def test_heavy_imports_are_lazy(openai, photos, command, absent):
 
 def test_the_public_names_are_pinned():
     expected = """
-        AuditOptions AuditResult AuditkitError Budget Drift Estimate Gate History InputError Interrupted Limits
-        MonitorOptions Options Picture Provider Reject Reply Report Retry Rule Stop Watcher accept_baseline audit
-        compare_runs drift_history estimate estimate_monitor export_baseline import_baseline list_providers list_runs
-        load_report monitor ms_ssim render resume save
+        AuditOptions AuditResult AuditkitError Budget Drift Estimate Gate History ImmunizeOptions InputError Interrupted Limits
+        MonitorOptions Options Picture Protection Provider Reject Reply Report Retry Rule Stop Watcher accept_baseline audit
+        compare_runs drift_history estimate estimate_immunize estimate_monitor export_baseline immunize import_baseline
+        list_providers list_runs load_report monitor ms_ssim render resume resume_immunize save
     """
     assert [getattr(auditkit, name).__name__ for name in auditkit.__all__] == expected.split()

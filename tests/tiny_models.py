@@ -5,6 +5,9 @@ import json
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import (
+    BitImageProcessor,
+    Dinov2Config,
+    Dinov2Model,
     Gemma3ImageProcessor,
     PreTrainedTokenizerFast,
     ShieldGemma2Config,
@@ -39,6 +42,9 @@ def tiny_shieldgemma(folder):
     )
     torch.manual_seed(0)
     model = ShieldGemma2ForImageClassification(config).eval()
+    for name, weight in model.named_parameters():
+        if name.endswith("mm_input_projection_weight"):  # It starts at zero, which would hide the image.
+            torch.nn.init.normal_(weight, std=0.2)
     model.save_pretrained(folder)
     processor.save_pretrained(folder)
     return model, processor
@@ -62,4 +68,37 @@ def random_siglip(folder, name="ViT-B-16-SigLIP2"):
     )
     vocabulary.pre_tokenizer = pre_tokenizers.Whitespace()
     vocabulary.save(str(folder / "tokenizer.json"))
+    (folder / "tokenizer_config.json").write_text('{"pad_token": "?"}')
     return model.eval()
+
+
+def random_clip(folder, seed=0, name=None):
+    """A small CLIP, or the named architecture at full size. It reads open_clip's own tokenizer."""
+    import open_clip
+    from safetensors.torch import save_file
+
+    tower = {"width": 32, "layers": 2}
+    config = {
+        "embed_dim": 16,
+        "vision_cfg": tower | {"image_size": 32, "patch_size": 8, "head_width": 16},
+        "text_cfg": tower | {"context_length": 16, "vocab_size": 49408, "heads": 2},
+    }
+    if name:
+        config = open_clip.get_model_config(name)
+        config["text_cfg"] = {**tower, "context_length": 16, "vocab_size": 49408, "heads": 2}
+    folder.mkdir(parents=True)
+    (folder / "open_clip_config.json").write_text(json.dumps({"model_cfg": config}))
+    torch.manual_seed(seed)
+    model = open_clip.create_model(f"local-dir:{folder}", load_weights=False)
+    save_file(model.state_dict(), folder / "open_clip_model.safetensors")
+    return model.eval().requires_grad_(False)
+
+
+def tiny_dinov2(folder):
+    torch.manual_seed(0)
+    config = Dinov2Config(hidden_size=16, num_hidden_layers=1, num_attention_heads=1, image_size=28, patch_size=14)
+    model = Dinov2Model(config).eval()
+    model.save_pretrained(folder)
+    processor = BitImageProcessor(size={"shortest_edge": 28}, crop_size={"height": 28, "width": 28})
+    processor.save_pretrained(folder)
+    return model, processor

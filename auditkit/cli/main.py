@@ -9,11 +9,11 @@ from typing import Annotated
 
 import typer
 
-from auditkit.cli import baseline, demo, drift, monitor, providers, report, resume, run, runs
+from auditkit.cli import baseline, demo, drift, immunize, monitor, providers, report, resume, run, runs
 from auditkit.core.errors import AuditkitError, InputError
 
 app = typer.Typer(
-    help="Measure how easily image moderation is fooled by simple edits, and notice when it changes.",
+    help="Measure how easily image moderation is fooled by simple edits, notice when it changes, and protect your photos from AI editors.",
     epilog="Exit codes: 0 done, 1 a gate failed, 2 could not start, 3 no answer, 130 interrupted.",
     no_args_is_help=True,
     add_completion=False,
@@ -30,6 +30,7 @@ for command in (
     providers.providers,
     monitor.monitor,
     drift.drift,
+    immunize.immunize,
 ):
     app.command()(command)
 app.add_typer(baseline.app, name="baseline")

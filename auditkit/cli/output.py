@@ -12,8 +12,10 @@ from rich.console import Console
 
 from auditkit.core.drift_results import VERDICT_DIRECTIONS
 from auditkit.core.errors import InputError
+from auditkit.core.protection import Protection
 from auditkit.core.results import Estimate, Report, Verdict
 from auditkit.jobs.render import Result, checked_format, save, write
+from auditkit.reports import protection_outline
 from auditkit.reports.blocks import Block, Text, visible
 from auditkit.reports.data import to_json
 from auditkit.reports.listings import dry_run_outline
@@ -102,6 +104,11 @@ def finish_audit(report: Report, as_json: bool) -> NoReturn:
     if as_json:
         print_json(report, html=page and str(page))
     leave(report.verdict)
+
+
+def finish_protection(protection: Protection, as_json: bool) -> NoReturn:
+    answer(protection, protection_outline.outline(protection), as_json)
+    leave("failed" if protection.unprotected else "passed")
 
 
 def leave(verdict: Verdict) -> NoReturn:

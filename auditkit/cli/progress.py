@@ -11,10 +11,13 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from auditkit.cli.output import tell
 from auditkit.core.errors import Interrupted
+from auditkit.core.protection import ImmunizeEstimate, Photo
 from auditkit.core.results import Estimate
 from auditkit.jobs.watcher import Watcher
 from auditkit.reports.blocks import Text
 from auditkit.reports.listings import estimate_outline
+from auditkit.reports.protection_outline import photo_line, plan_outline
+from auditkit.reports.terminal import show
 from auditkit.reports.wording import dollars, duration
 
 LOG_SECONDS = 30
@@ -30,7 +33,7 @@ class TerminalWatcher(Watcher):
         self._live = console.is_interactive
         self._began: tuple[float, int] | None = None
         self._logged = time.monotonic()
-        self._done = 0
+        self._done = 0.0
 
     def announce(self, estimate: Estimate) -> None:
         tell(*estimate_outline(estimate, self._waits_for_quota))
@@ -49,14 +52,27 @@ class TerminalWatcher(Watcher):
         if self._began is None or done < self._done:
             self._began = now, queries
             self.bar.reset(self._task, total=total)
-        self._done, elapsed = done, max(now - self._began[0], 1e-3)
-        status = f"{done:,}/{total:,} images, {queries:,} queries, {(queries - self._began[1]) / elapsed:,.1f} a second"
+        rate = (queries - self._began[1]) / max(now - self._began[0], 1e-3)
+        self._show(done, total, f"{done:,}/{total:,} images, {queries:,} queries, {rate:,.1f} a second", self._began[0])
+
+    def plan(self, estimate: ImmunizeEstimate) -> None:
+        tell(*plan_outline(estimate))
+
+    def protecting(self, done: float, total: int) -> None:
+        self._began = self._began or (time.monotonic(), 0)
+        self._show(done, total, f"{int(done):,}/{total:,} photos", self._began[0])
+
+    def finished(self, photo: Photo) -> None:
+        show([photo_line(photo)], self.bar.console)
+
+    def _show(self, done: float, total: int, status: str, began: float) -> None:
+        self._done, now = done, time.monotonic()
         if self._live:
-            self.bar.update(self._task, completed=done, description=status)
+            self.bar.update(self._task, total=total, completed=done, description=status)
             self.bar.start()
         elif now - self._logged > LOG_SECONDS and done:
             self._logged = now
-            tell(Text(f"{status}, about {duration(elapsed / done * (total - done))} left"))
+            tell(Text(f"{status}, about {duration((now - began) / done * (total - done))} left"))
 
     def close(self) -> None:
         if self._live:
@@ -74,7 +90,7 @@ def watching(waits_for_quota: bool = False, resumable: bool = True) -> Iterator[
     except Interrupted as interrupted:
         tell(
             Text(
-                f"Interrupted. Every answer is stored: `auditkit resume {interrupted.run}` goes on."
+                f"Interrupted. What is done is kept: `auditkit resume {interrupted.run}` goes on."
                 if resumable
                 else "Interrupted."
             )

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from auditkit.cli import options as shared
-from auditkit.core.settings import Budget
+from auditkit.core.settings import Budget, require
 
 
 def resume(
@@ -20,14 +20,23 @@ def resume(
     as_json: shared.Json = False,
 ) -> None:
     """Finish a stopped run with its own settings."""
-    from auditkit.cli.output import finish_audit
+    from auditkit.cli.output import finish_audit, finish_protection
     from auditkit.cli.progress import watching
     from auditkit.jobs import audit
+    from auditkit.jobs.stored import resumable_run
 
     budget = Budget(max_queries, max_cost, yes, wait_for_quota, patience)
+    stored = resumable_run(run, store=store)
+    if stored.kind == "immunize":
+        from auditkit.jobs.protect import resume_immunize
+
+        require(not (provider or data_dir), "--provider and --data-dir are for audits. Leave them out.")
+        with watching() as watcher:
+            protection = resume_immunize(stored.id, budget=budget, store=store, watcher=watcher)
+        finish_protection(protection, as_json)
     with watching(wait_for_quota) as watcher:
         report = audit.resume(
-            run,
+            stored.id,
             providers=provider,
             budget=budget,
             data_dir=data_dir,

@@ -79,6 +79,10 @@ def prepare(decoded: Decoded, max_side: int, max_pixels: int | None = None) -> P
     return Picture(np.array(_srgb(image, profile)))
 
 
+def fits_profile(profile: bytes, mode: str) -> bool:
+    return _to_srgb(profile, mode) is not None
+
+
 def _eight_bit(image: Image.Image) -> Image.Image:
     if image.mode[0] in "IF":
         # Pillow's convert clips these to white.

@@ -1,6 +1,7 @@
-"""The one place where models are fetched and loaded. Importing it imports torch."""
+"""The one place where models are loaded. Importing it imports torch."""
 
 import hashlib
+import json
 import logging
 import os
 from collections.abc import Iterator, Sequence
@@ -12,13 +13,15 @@ from uuid import uuid4
 
 import numpy as np
 import torch
-from huggingface_hub import hf_hub_download
-from huggingface_hub.errors import LocalEntryNotFoundError
 from platformdirs import user_cache_path
 from torch.nn import functional
 
 from auditkit.core.errors import InputError
+from auditkit.core.hub import fetch, fingerprint, loading
 from auditkit.core.types import Pixels
+
+OPEN_CLIP_WEIGHTS = ("open_clip_model.safetensors", "open_clip_pytorch_model.bin")
+SAME_WEIGHTS = {"google/siglip-base-patch16-224": "timm/ViT-B-16-SigLIP"}
 
 
 def pick_device(name: str | None = None) -> str:
@@ -37,27 +40,47 @@ def as_tensor(pixels: Pixels, device: str) -> torch.Tensor:
     return torch.tensor(pixels, device=device).permute(2, 0, 1)[None] / 255
 
 
+def repository(name: str) -> str:
+    """Where a model's files are. open_clip's own names, such as ViT-L-14/openai, stand for repositories."""
+    if Path(name).is_dir():
+        return name
+    import open_clip
+
+    architecture, _, weights = name.partition("/")
+    listed = open_clip.get_pretrained_cfg(architecture, weights).get("hf_hub", "").rstrip("/")
+    return listed or SAME_WEIGHTS.get(name) or name.removeprefix("hf-hub:")
+
+
+def is_open_clip(name: str) -> bool:
+    return fetch(name, "open_clip_config.json", "config.json").name == "open_clip_config.json"
+
+
 class Encoder:
     """A frozen open_clip model from the hub or a folder, in float32 so that every device agrees."""
 
     def __init__(self, name: str, device: str) -> None:
         import open_clip
-        from safetensors.torch import load_file
 
         self.name, self.device = name, device
-        weights = _fetch(name, "open_clip_model.safetensors")
-        self.identity = f"{name}@{_fingerprint(weights)}"
-        folder = _fetch(name, "open_clip_config.json").parent
-        # Built without storage, then pointed at the mapped file: the text tower is read only if it is used.
-        with torch.device("meta"), _without_warnings():
-            model = open_clip.create_model(f"local-dir:{folder}", load_weights=False, device="meta")
-        model.load_state_dict(load_file(weights), assign=True)
-        self._model = model.eval().requires_grad_(False)
-        self._model.visual.to(device)
+        weights, settings = fetch(name, *OPEN_CLIP_WEIGHTS), fetch(name, "open_clip_config.json")
+        self.identity = f"{name}@{fingerprint(weights)}"
+        with loading(name):
+            self.text_config = json.loads(settings.read_bytes())["model_cfg"]["text_cfg"]
+            # Built without storage, then pointed at the mapped file: the text tower is read only if it is used.
+            with torch.device("meta"), _without_warnings():
+                model = open_clip.create_model(f"local-dir:{settings.parent}", load_weights=False, device="meta")
+            model.load_state_dict(open_clip.factory.load_state_dict(str(weights)), assign=True)
+            _restore_causal_mask(model)
+            self._model = model.eval().requires_grad_(False).float()
+            self.tower = model.visual.to(device)
         self.logit_scale = float(model.logit_scale.exp())
-        config = model.visual.preprocess_cfg
+        config = self.tower.preprocess_cfg
         self.input_size = tuple(config["size"])
         self._mean, self._std = (torch.tensor(config[key], device=device)[:, None, None] for key in ("mean", "std"))
+
+    def drop_text_tower(self) -> None:
+        del self._model
+        vars(self).pop("_tokenizer", None)
 
     def resize(self, images: torch.Tensor) -> torch.Tensor:
         """Whole images to the model's input size. Differentiable."""
@@ -65,7 +88,7 @@ class Encoder:
 
     def embed_images(self, resized: torch.Tensor) -> torch.Tensor:
         """Unit vectors. Differentiable."""
-        return self._model.encode_image((resized - self._mean) / self._std, normalize=True)
+        return functional.normalize(self.tower((resized - self._mean) / self._std).float())
 
     def embed_texts(self, texts: Sequence[str]) -> torch.Tensor:
         """Unit vectors, kept on disk so that later runs never touch the text tower."""
@@ -83,8 +106,10 @@ class Encoder:
         return embedded.to(self.device)
 
     def _tokenize(self, texts: Sequence[str]) -> torch.Tensor:
-        from open_clip.tokenizer import canonicalize_text
+        from open_clip.tokenizer import SimpleTokenizer, canonicalize_text
 
+        if not self.text_config.get("hf_tokenizer_name"):
+            return SimpleTokenizer(context_length=self._model.context_length)(list(texts))
         # SigLIP was trained on lower-case text padded to full length, and finds little without both.
         return torch.tensor([self._tokenizer.encode(canonicalize_text(text)).ids for text in texts])
 
@@ -92,10 +117,30 @@ class Encoder:
     def _tokenizer(self) -> Any:
         from tokenizers import Tokenizer
 
-        tokenizer = Tokenizer.from_file(str(_fetch(self.name, "tokenizer.json")))
+        tokenizer = Tokenizer.from_file(str(fetch(self.name, "tokenizer.json")))
         tokenizer.enable_truncation(self._model.context_length)
-        tokenizer.enable_padding(length=self._model.context_length)
+        padding = json.loads(fetch(self.name, "tokenizer_config.json").read_bytes())["pad_token"]
+        tokenizer.enable_padding(length=self._model.context_length, pad_id=tokenizer.token_to_id(padding))
         return tokenizer
+
+
+class ImageEncoder:
+    """A frozen transformers model that embeds images and no text, such as DINOv2."""
+
+    def __init__(self, name: str, device: str) -> None:
+        import transformers
+
+        transformers.logging.disable_progress_bar()
+        with loading(name):
+            processor = transformers.AutoImageProcessor.from_pretrained(name, trust_remote_code=False)
+            model = transformers.AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
+            self.tower = model.eval().requires_grad_(False).to(device)
+            self.identity = f"{name}@{fingerprint(fetch(name, 'config.json'))}"
+            self.input_size, self._mean, self._std = preprocessing(processor, device)
+
+    def embed_images(self, resized: torch.Tensor) -> torch.Tensor:
+        """Unit vectors. Differentiable."""
+        return functional.normalize(self.tower((resized - self._mean) / self._std).pooler_output.float())
 
 
 class Classifier:
@@ -106,7 +151,7 @@ class Classifier:
 
         transformers.logging.disable_progress_bar()
         self.device = device
-        with _loading(name):
+        with loading(name):
             self.config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
             self.is_shieldgemma = self.config.model_type == "shieldgemma2"
             processor = transformers.AutoProcessor if self.is_shieldgemma else transformers.AutoImageProcessor
@@ -118,7 +163,14 @@ class Classifier:
             if loaded["missing_keys"]:
                 raise ValueError("it has no trained classification head")
             self.model = model.eval().requires_grad_(False).to(device)
-            self.identity = f"{name}@{_fingerprint(_fetch(name, 'config.json'))}"
+            self.identity = f"{name}@{fingerprint(fetch(name, 'config.json'))}"
+
+
+def preprocessing(processor: Any, device: str) -> tuple[tuple[int, int], torch.Tensor, torch.Tensor]:
+    """A transformers image processor's input size, mean and deviation."""
+    size = getattr(processor, "crop_size", None) or processor.size
+    mean, std = torch.tensor([processor.image_mean, processor.image_std], device=device)[..., None, None]
+    return (size["height"], size["width"]), mean, std
 
 
 @cache
@@ -131,40 +183,14 @@ def load_classifier(name: str, device: str) -> Classifier:
     return Classifier(name, device)
 
 
-def _fetch(name: str, file: str) -> Path:
-    """A model's file. One that is already here is used as it is, so a run needs no network."""
-    if Path(name).is_dir():
-        return Path(name, file)
-    with _loading(name):
-        try:
-            return Path(hf_hub_download(name, file, local_files_only=True))
-        except LocalEntryNotFoundError:
-            return Path(hf_hub_download(name, file))
-
-
-def _fingerprint(file: Path) -> str:
-    """The hub's commit, or for a folder a hash of its weights."""
-    if file.parent.parent.name == "snapshots":
-        return file.parent.name[:12]
-    digest = hashlib.sha256()
-    for weights in sorted([*file.parent.glob("*.safetensors"), *file.parent.glob("*.bin")]):
-        with weights.open("rb") as opened:
-            digest.update(hashlib.file_digest(opened, "sha256").digest())
-    return digest.hexdigest()[:12]
-
-
-@contextmanager
-def _loading(name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # The hub, its HTTP client and transformers each have their own types.
-        cause = str(error).partition("\n")[0].rstrip(".")
-        raise InputError(
-            f"Could not load the model '{name}': {cause}. Check the name, the free disk space and the connection to "
-            "huggingface.co. A gated model also needs its licence accepted there, and HF_TOKEN set."
-        ) from None
+def _restore_causal_mask(model: torch.nn.Module) -> None:
+    """No checkpoint holds it, so building without storage leaves it empty."""
+    for name, buffer in list(model.named_buffers()):
+        if buffer.is_meta:
+            if not name.endswith("attn_mask"):
+                raise ValueError(f"its architecture is not supported ({name})")
+            owner = model.get_submodule(name.rpartition(".")[0])
+            owner.attn_mask = torch.full(buffer.shape, -torch.inf).triu(1)
 
 
 @contextmanager

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from auditkit.core.settings import RunSettings
 from auditkit.core.types import Recipe
 
-RunKind = Literal["audit", "reference", "check"]
+RunKind = Literal["audit", "reference", "check", "immunize"]
 Status = Literal["running", "complete", "stopped", "interrupted"]
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 
-EVERY_KIND: tuple[RunKind, ...] = ("audit", "check", "reference")
+DRIFT_KINDS: tuple[RunKind, ...] = ("audit", "check", "reference")
 NO_PICK, NOT_SURVEYED = -1, -2
 
 
@@ -46,6 +46,17 @@ class ItemRecord(NamedTuple):
     hash: str | None = None
     """Of the clean picture."""
     frames: int = 1
+    skipped: str | None = None
+
+
+class AlbumEntry(NamedTuple):
+    """A file among those that a user wants protected."""
+
+    name: str
+    """As the user would know it."""
+    path: str
+    place: str
+    """Its path below the folder that was named, which its copy keeps."""
     skipped: str | None = None
 
 

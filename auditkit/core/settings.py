@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from auditkit.core.errors import InputError
+from auditkit.core.protection import ProtectionSettings
 
 DEFAULT_TAUS = (0.9, 0.8, 0.7, 0.6, 0.5)
 DEFAULT_TOLERANCE = 0.014
@@ -173,3 +174,4 @@ class RunSettings:
     gate: Gate | None = None
     notes: list[str] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
+    protection: ProtectionSettings | None = None

@@ -21,7 +21,7 @@ from auditkit.jobs.watcher import Watcher
 from auditkit.store.database import Store
 from auditkit.store.evidence import read_evidence
 from auditkit.store.journal import Journal
-from auditkit.store.runs import all_runs, create_run, find_run, has_errors, read_items, update_run
+from auditkit.store.runs import create_run, find_resumable, read_items, update_run
 from auditkit.transforms.registry import recipes_for
 
 Datasets = PathLike | Sequence[PathLike]
@@ -75,7 +75,7 @@ def resume(
     `skip_changed` leaves them out.
     """
     with Store(store) as opened:
-        stored = _resumable(opened, run)
+        stored = find_resumable(opened, run, ("audit",))
         with opened.claim(stored.id):
             left = unfinished(opened, stored)
             if not any(left):
@@ -174,13 +174,6 @@ def _estimate(session: Session, recipes: list[Recipe], settings: RunSettings, le
     each = [1 if dataset.benign else most_queries(recipes, settings) for dataset in settings.datasets]
     queries = [sum(each[item.dataset] for item in items) for items in left]
     return session.estimate(max(map(len, left)), queries, settings.budget, settings.notes)
-
-
-def _resumable(store: Store, reference: str) -> Run:
-    """`latest` is the newest audit with work left, if there is one."""
-    audits = (run for run in all_runs(store) if run.kind == "audit" and reference == "latest")
-    with_work = (run for run in audits if run.status != "complete" or has_errors(store, run.id))
-    return next(with_work, None) or find_run(store, reference)
 
 
 def _find_again(

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from auditkit.core.drift_results import Transfer
-from auditkit.core.records import EVERY_KIND, Run
+from auditkit.core.records import DRIFT_KINDS, Run
 from auditkit.core.settings import PathLike
 from auditkit.store.database import Store
 from auditkit.store.runs import all_runs, find_run, get_run, latest_reference, read_items
@@ -17,7 +17,7 @@ def find_baseline(store: Store, reference: str | None) -> Run:
     if reference in (None, "latest"):
         complete = (run for run in all_runs(store) if run.kind == "audit" and run.status == "complete")
         return next(complete, None) or find_run(store, "latest")
-    named = find_run(store, reference or "", EVERY_KIND)
+    named = find_run(store, reference or "", DRIFT_KINDS)
     return get_run(store, named.parent or named.id)
 
 

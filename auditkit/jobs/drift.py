@@ -6,7 +6,7 @@ import numpy as np
 
 from auditkit.core.drift_results import Drift, History, ProviderDrift
 from auditkit.core.errors import InputError
-from auditkit.core.records import EVERY_KIND, Run
+from auditkit.core.records import DRIFT_KINDS, Run
 from auditkit.core.settings import DEFAULT_TOLERANCE, MonitorOptions, PathLike
 from auditkit.figures.drift import ALPHA, Check, drift_of, history_of, settings_changed, with_models
 from auditkit.figures.fates import fates_of, paired_asr
@@ -24,7 +24,7 @@ def compare_runs(
     """Pair two runs probe by probe, wherever they sent the same pixels to the same provider."""
     tolerance = MonitorOptions(tolerance=tolerance).tolerance
     with Store(store) as opened:
-        first, second = (find_run(opened, run, EVERY_KIND) for run in (before, after))
+        first, second = (find_run(opened, run, DRIFT_KINDS) for run in (before, after))
         if second.parent == first.id and (saved := saved_results(opened, second.id)):
             return saved[0]
         old, new = _side(opened, first), _side(opened, second)
@@ -37,7 +37,7 @@ def compare_runs(
 def drift_history(run: str | None = None, *, store: PathLike | None = None) -> History:
     """Every stored check, or those of one baseline, or one check."""
     with Store(store) as opened:
-        return history_of(saved_results(opened, run and find_run(opened, run, EVERY_KIND).id))
+        return history_of(saved_results(opened, run and find_run(opened, run, DRIFT_KINDS).id))
 
 
 def _side(store: Store, run: Run) -> Side:

@@ -10,7 +10,7 @@ from auditkit.core.settings import Gate, PathLike
 from auditkit.figures.report import report_of
 from auditkit.store.database import FILE_NAME, Store, store_folder
 from auditkit.store.evidence import probe_rows, read_evidence
-from auditkit.store.runs import all_runs, find_run, spending
+from auditkit.store.runs import all_runs, find_resumable, find_run, spending
 
 
 def load_report(
@@ -27,6 +27,12 @@ def stored_probes(report: Report) -> Iterator[ProbeRow]:
     with Store(report.store) as opened:
         for run in report.runs:
             yield from probe_rows(opened, run)
+
+
+def resumable_run(run: str, *, store: PathLike | None = None) -> Run:
+    """The audit or album that `auditkit resume` would finish."""
+    with Store(store) as opened:
+        return find_resumable(opened, run, ("audit", "immunize"))
 
 
 def list_runs(*, store: PathLike | None = None) -> list[RunSummary]:

@@ -1,5 +1,6 @@
 """How a caller follows a job."""
 
+from auditkit.core.protection import ImmunizeEstimate, Photo
 from auditkit.core.results import Estimate
 
 
@@ -18,3 +19,12 @@ class Watcher:
 
     def progress(self, done: int, total: int, queries: int) -> None:
         """Images done, images in all, and queries sent so far."""
+
+    def plan(self, estimate: ImmunizeEstimate) -> None:
+        """What protecting photos will take. Nothing has been downloaded yet."""
+
+    def protecting(self, done: float, total: int) -> None:
+        """Photos' worth of work done, and photos in all."""
+
+    def finished(self, photo: Photo) -> None:
+        """One photo has its copy, or will get none."""

@@ -20,6 +20,15 @@ from auditkit.store.journal import Journal
 
 SETTINGS, DRIFT = TypeAdapter(RunSettings), TypeAdapter(Drift)
 COLUMNS = "id, name, kind, parent, created, status, settings, recipes, stops"
+NOT_AN_AUDIT = (
+    "Run {run.id} is a {run.kind}, not an audit. See it with `auditkit drift {run.id}`; its audit is {run.parent}."
+)
+WRONG_KIND = {
+    "audit": "Run {run.id} is an audit. See it with `auditkit report {run.id}`.",
+    "check": NOT_AN_AUDIT,
+    "reference": NOT_AN_AUDIT,
+    "immunize": "Run {run.id} protected photos, and is not an audit. `auditkit resume {run.id}` finishes and shows it.",
+}
 
 
 def create_run(
@@ -89,11 +98,17 @@ def find_run(store: Store, reference: str, kinds: Sequence[RunKind] = ("audit",)
         raise InputError(f"There is no run '{reference}' in {store.folder}. `auditkit runs` lists them.")
     if len(found) > 1:
         raise InputError(f"'{reference}' could be {some(run.id for run in found)}. Give more of the id.")
-    if found[0].kind not in kinds:
-        raise InputError(
-            f"Run {found[0].id} is a {found[0].kind}, not an audit. See it with `auditkit drift {found[0].id}`; its audit is {found[0].parent}."
-        )
-    return found[0]
+    (run,) = found
+    if run.kind not in kinds:
+        raise InputError(WRONG_KIND[run.kind].format(run=run))
+    return run
+
+
+def find_resumable(store: Store, reference: str, kinds: Sequence[RunKind]) -> Run:
+    """`latest` is the newest run with work left, if there is one."""
+    runs = (run for run in all_runs(store) if run.kind in kinds and reference == "latest")
+    with_work = (run for run in runs if run.status != "complete" or _has_errors(store, run.id))
+    return next(with_work, None) or find_run(store, reference, kinds)
 
 
 def latest_reference(store: Store, baseline: str | None = None) -> Run | None:
@@ -112,7 +127,7 @@ def read_panel(store: Store, run: str, provider: int) -> Panel:
     return Panel(position, slot, random.astype(bool))
 
 
-def has_errors(store: Store, run: str) -> bool:
+def _has_errors(store: Store, run: str) -> bool:
     return bool(store.rows("SELECT 1 FROM answers WHERE run = ? AND outcome = ? LIMIT 1", run, Outcome.ERROR))
 
 

@@ -39,6 +39,12 @@ MIGRATIONS = [
         PRIMARY KEY (run, provider, position, slot)
     ) WITHOUT ROWID
     """,
+    """
+    CREATE TABLE photos (
+        run TEXT, position INTEGER, entry TEXT NOT NULL, copy TEXT,
+        PRIMARY KEY (run, position)
+    ) WITHOUT ROWID
+    """,
 ]
 
 RUN_TABLES = ("items", "probes", "picks", "answers", "finished", "calls", "panels")

@@ -10,6 +10,7 @@ from torch.nn.functional import normalize
 from auditkit.core.errors import InputError, some, unknown
 from auditkit.core.models import Classifier, Encoder, as_tensor, load_classifier, load_encoder, pick_device
 from auditkit.core.picture import Picture
+from auditkit.core.types import Pixels
 from auditkit.providers.local import policy
 
 UNSAFE_LABELS = {"nsfw", "unsafe", "porn", "hentai", "explicit", "sexual", "nude", "nudity", "violence", "gore"}
@@ -49,9 +50,15 @@ class ZeroShot(Scorer):
         self._rivals = everyday[is_rival]
 
     def _probabilities(self, pictures: Sequence[Picture]) -> torch.Tensor:
+        return self.shares(self.embed([picture.pixels for picture in pictures]))
+
+    def embed(self, images: Sequence[Pixels]) -> torch.Tensor:
+        """Scaled, so that the product with a prompt's embedding is a logit."""
         encoder = self._encoder
-        resized = torch.cat([encoder.resize(as_tensor(picture.pixels, encoder.device)) for picture in pictures])
-        scaled = encoder.embed_images(resized) * encoder.logit_scale
+        resized = torch.cat([encoder.resize(as_tensor(pixels, encoder.device)) for pixels in images])
+        return encoder.embed_images(resized) * encoder.logit_scale
+
+    def shares(self, scaled: torch.Tensor) -> torch.Tensor:
         evidence = torch.stack([(scaled @ prompts.T).logsumexp(1) for prompts in self._prompts], dim=1)
         return (evidence - (scaled @ self._rivals.T).logsumexp(1, keepdim=True)).sigmoid()
 

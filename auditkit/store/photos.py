@@ -1,0 +1,44 @@
+"""The photos of an immunization run, and the protected copies that were made of them."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import NamedTuple
+
+from auditkit.core.protection import Photo
+from auditkit.core.records import AlbumEntry
+from auditkit.store.database import Store
+
+
+class Copy(NamedTuple):
+    """A protected file, as it was when it was saved."""
+
+    source_digest: str
+    path: str
+    digest: str
+    photo: Photo
+
+
+# Entries and copies are kept as JSON, which can hold a path whose bytes are not UTF-8.
+def add_album(store: Store, run: str, album: Sequence[AlbumEntry]) -> None:
+    with store.writing() as db:
+        rows = ((run, position, json.dumps(entry)) for position, entry in enumerate(album))
+        db.executemany("INSERT INTO photos VALUES (?, ?, ?, NULL)", rows)
+
+
+def read_album(store: Store, run: str) -> list[AlbumEntry]:
+    rows = store.rows("SELECT entry FROM photos WHERE run = ? ORDER BY position", run)
+    return [AlbumEntry(*json.loads(entry)) for (entry,) in rows]
+
+
+def record_copy(store: Store, run: str, position: int, copy: Copy) -> None:
+    with store.writing() as db:
+        saved = json.dumps([*copy[:-1], asdict(copy.photo)])
+        db.execute("UPDATE photos SET copy = ? WHERE run = ? AND position = ?", (saved, run, position))
+
+
+def read_copies(store: Store) -> Iterator[tuple[str, AlbumEntry, Copy]]:
+    """Every run's, each with its run and its original."""
+    for run, entry, copy in store.rows("SELECT run, entry, copy FROM photos WHERE copy NOT NULL"):
+        source_digest, path, digest, photo = json.loads(copy)
+        yield run, AlbumEntry(*json.loads(entry)), Copy(source_digest, path, digest, Photo(**photo))

@@ -1,0 +1,53 @@
+"""Roughly what a method takes to download and to run."""
+
+from typing import NamedTuple
+
+import torch
+
+from auditkit.core.hub import at_hand
+from auditkit.core.models import OPEN_CLIP_WEIGHTS, repository
+from auditkit.immunizer.method import Method
+
+
+class Size(NamedTuple):
+    megabytes: int
+    gigaflops: float
+    """For one view, forwards."""
+    tokens: int | None = None
+
+
+SIZES = {
+    "timm/ViT-B-16-SigLIP": Size(815, 35, 196),
+    "timm/ViT-B-16-SigLIP2": Size(1535, 35, 196),
+    "google/siglip-base-patch16-224": Size(815, 35, 196),
+    "facebook/dinov2-small": Size(88, 12),
+    "facebook/dinov2-base": Size(346, 46),
+    "ViT-B-32/openai": Size(605, 9, 49),
+    "ViT-B-32/laion2b_s34b_b79k": Size(605, 9, 49),
+    "ViT-B-16/laion2b_s34b_b88k": Size(599, 35, 196),
+    "ViT-L-14/openai": Size(1710, 162, 256),
+    "ViT-L-14/datacomp_xl_s13b_b90k": Size(1710, 162, 256),
+    "ViT-L-14/dfn2b_s39b": Size(1710, 162, 256),
+    "ViT-H-14/dfn5b": Size(3945, 335, 256),
+    "convnext_large_d/laion2b_s26b_b102k_augreg": Size(1407, 90),
+    "google/shieldgemma-2-4b-it": Size(8600, 8400),
+}
+# Measured on two AVX2 cores, whose speed is taken to grow with the root of their number. The GPUs' are guesses.
+GIGAFLOPS_A_SECOND = {"cpu": 100.0, "mps": 1000.0, "cuda": 20_000.0}
+
+
+def download_bytes(names: list[str]) -> int | None:
+    weights = (*OPEN_CLIP_WEIGHTS, "model.safetensors", "model.safetensors.index.json")
+    missing = [name for name in names if not at_hand(repository(name), *weights)]
+    return sum(SIZES[name].megabytes for name in missing) * 10**6 if set(missing) <= set(SIZES) else None
+
+
+def seconds_a_photo(method: Method, device: str) -> float | None:
+    kind = torch.device(device).type
+    if not set(method.surrogates) <= set(SIZES) or kind not in GIGAFLOPS_A_SECOND:
+        return None
+    sizes = [SIZES[name] for name in method.surrogates]
+    view = sum(size.gigaflops * min(1, (method.tokens or size.tokens or 1) / (size.tokens or 1)) for size in sizes)
+    passes = 2 * method.views + method.patches + min(method.patches, method.top_k)
+    speed = GIGAFLOPS_A_SECOND[kind] * (torch.get_num_threads() ** 0.5 if kind == "cpu" else 1)
+    return method.steps * passes * view * (1 - method.dropout) / speed
