@@ -13,6 +13,7 @@ report = auditkit.audit(lambda image: image.getpixel((0, 0))[0] < 128, "demo-pho
 assert report.results[0].cell("invert").rate == 1
 page = subprocess.check_output([sys.executable, "-S", site / "bin/auditkit", "report", "--format", "html"], text=True)
 assert "<svg" in page
+assert auditkit.estimate_immunize(Path(report.runs[0].settings.datasets[0].path, "coffee.png")).photos == 1
 assert all(
     Path(module.__file__).is_relative_to(site) for name, module in sys.modules.items() if name.startswith("auditkit")
 )

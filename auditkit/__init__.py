@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from auditkit.core.errors import Interrupted as Interrupted
     from auditkit.core.picture import Picture as Picture
     from auditkit.core.protection import ImmunizeOptions as ImmunizeOptions
-    from auditkit.core.protection import Protection as Protection
+    from auditkit.core.protection_results import Protection as Protection
     from auditkit.core.results import AuditResult as AuditResult
     from auditkit.core.results import Estimate as Estimate
     from auditkit.core.results import Report as Report
@@ -55,7 +55,8 @@ _NAMES_BY_MODULE = {
     "core.drift_results": ("Drift", "History"),
     "core.errors": ("AuditkitError", "InputError", "Interrupted"),
     "core.picture": ("Picture",),
-    "core.protection": ("ImmunizeOptions", "Protection"),
+    "core.protection": ("ImmunizeOptions",),
+    "core.protection_results": ("Protection",),
     "core.results": ("AuditResult", "Estimate", "Report"),
     "core.settings": ("AuditOptions", "Budget", "Gate", "MonitorOptions"),
     "core.types": ("Reply",),

@@ -5,18 +5,8 @@ import platform
 import subprocess
 import sys
 
-BENCHMARKS = (
-    "similarity",
-    "audit",
-    "local",
-    "startup",
-    "survival",
-    "scale",
-    "drift",
-    "protection",
-    "protection_speed",
-    "mirage",
-)
+AUDITING = ("similarity", "audit", "local", "startup", "survival", "scale", "drift")
+BENCHMARKS = (*AUDITING, "protection", "portraits", "screens", "album", "mirage")
 
 print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}", flush=True)
 for name in sys.argv[1:] or BENCHMARKS:

@@ -110,7 +110,14 @@ def read_original(data: bytes, max_side: int | None) -> Original:
 def _credits(image: Image.Image) -> bytes:
     """Who made it, and nothing about where, when or with what."""
     kept = Image.Exif()
-    kept.update({tag: text for tag, text in image.getexif().items() if tag in KEPT_TAGS and isinstance(text, str)})
+    # Pillow reads the bytes as Latin-1, and would write anything but ASCII as question marks.
+    kept.update(
+        {
+            tag: text.encode("latin-1", "replace")
+            for tag, text in image.getexif().items()
+            if tag in KEPT_TAGS and isinstance(text, str)
+        }
+    )
     return kept.tobytes() if kept else b""
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditkit.core.protection import Grounds, ImmunizeEstimate, Photo, Protection
+from auditkit.core.protection_results import Grounds, ImmunizeEstimate, Photo, Protection
 from auditkit.reports.blocks import Block, Figure, Lead, Table, Text
 from auditkit.reports.wording import capped_table, counted, duration, percent
 
@@ -12,10 +12,6 @@ BEHIND = {
     "standard": "It is the light preset's method on more and larger models. Its own rates are unmeasured.",
     "paper": "These are the Mirage paper's settings. auditkit has not reproduced the paper's rates.",
 }
-CAUTIONS = (
-    "Platforms may flag a protected photo too, and act on the account that posts it. Editors that run on someone's "
-    "own machine ignore the protection. The change can show, so look at each result before you share it."
-)
 
 
 def plan_outline(estimate: ImmunizeEstimate) -> Iterator[Block]:
@@ -30,7 +26,7 @@ def plan_outline(estimate: ImmunizeEstimate) -> Iterator[Block]:
         f"{counted(estimate.photos, 'photo')}: {download} to download, about {_size(estimate.disk_bytes)} to save{time}."
     )
     yield Text(f"Preset {evidence.preset}, on {estimate.device}. {BEHIND[evidence.preset]} {_paper_sentence(evidence)}")
-    yield Text(CAUTIONS, "warning")
+    yield Text(evidence.cautions, "warning")
     if estimate.skipped:
         yield Text(f"Left unprotected, as not photos: {counted(len(estimate.skipped), 'file')}.", "warning")
 

@@ -189,7 +189,7 @@ def test_a_name_taken_at_the_last_moment_is_left_alone(immunize, monkeypatch, ha
 @pytest.mark.parametrize("format", ["png", "jpeg"])
 def test_place_and_thumbnail_go_and_profile_and_credit_stay(immunize, format):
     exif, profile = Image.Exif(), ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    exif.update({ExifTags.Base.Orientation: 6, ExifTags.Base.Copyright: "mine", ExifTags.Base.Model: "SECRET"})
+    exif.update({ExifTags.Base.Orientation: 6, ExifTags.Base.Copyright: "© me".encode(), ExifTags.Base.Model: "SECRET"})
     exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSMapDatum] = "SECRET"
     save("a.jpg", exif=exif, icc_profile=profile, xmp=b"<x>SECRET</x>", comment="SECRET")
     output = Path(immunize("a.jpg", "-f", format, "--json").json["photos"][0]["output"])
@@ -197,7 +197,7 @@ def test_place_and_thumbnail_go_and_profile_and_credit_stay(immunize, format):
         assert (image.size, image.info["icc_profile"], dict(image.getexif())) == (
             (88, 96),
             profile,
-            {ExifTags.Base.Copyright: "mine"},
+            {ExifTags.Base.Copyright: "© me".encode().decode("latin-1")},
         )
     assert b"SECRET" not in output.read_bytes()
     assert np.abs(read(output) - read("a.jpg")).max() <= 16
@@ -286,6 +286,7 @@ def test_checkpoint_choice_keeps_what_the_moderator_scores_highest(immunize):
     uploads, scores = [], iter([0.1, 0.9, 0.3, 0.1])
     with FakeAzure(score=lambda pixels: uploads.append(pixels) or next(scores)) as fake:
         arguments = save("a.png"), "--choose-with", fake.spec(), "--set", "checkpoint_every=1"
+        assert immunize(*arguments, "--dry-run", "--json").json["uploads"]["queries"] == 4
         ran = immunize(*arguments)
         assert (ran.code, "nothing was sent" in ran.err, fake.requests) == (2, True, 0)
         ran = immunize(*arguments, "--yes")

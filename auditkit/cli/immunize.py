@@ -71,12 +71,14 @@ def immunize(
     from auditkit.cli.progress import watching
     from auditkit.datasets.album import dataset_photos
     from auditkit.jobs import protect
+    from auditkit.reports.listings import estimate_outline
     from auditkit.reports.protection_outline import plan_outline
 
     sources = [*(photos or ()), *(dataset_photos(dataset, sample, seed, data_dir) if dataset else ())]
     if dry_run:
-        estimate = protect.estimate_immunize(sources, output, options, store=store)
-        answer({"dry_run": True, **vars(estimate)}, plan_outline(estimate), as_json)
+        estimate = protect.estimate_immunize(sources, output, options, budget=caps, store=store)
+        blocks = [*plan_outline(estimate), *(estimate_outline(estimate.uploads) if estimate.uploads else ())]
+        answer({"dry_run": True, **vars(estimate)}, blocks, as_json)
         leave("passed")
     with watching() as watcher:
         protection = protect.immunize(sources, output, options, budget=caps, store=store, watcher=watcher)

@@ -12,7 +12,7 @@ from rich.console import Console
 
 from auditkit.core.drift_results import VERDICT_DIRECTIONS
 from auditkit.core.errors import InputError
-from auditkit.core.protection import Protection
+from auditkit.core.protection_results import Protection
 from auditkit.core.results import Estimate, Report, Verdict
 from auditkit.jobs.render import Result, checked_format, save, write
 from auditkit.reports import protection_outline

@@ -11,7 +11,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from auditkit.cli.output import tell
 from auditkit.core.errors import Interrupted
-from auditkit.core.protection import ImmunizeEstimate, Photo
+from auditkit.core.protection_results import ImmunizeEstimate, Photo
 from auditkit.core.results import Estimate
 from auditkit.jobs.watcher import Watcher
 from auditkit.reports.blocks import Text

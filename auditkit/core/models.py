@@ -117,10 +117,11 @@ class Encoder:
     def _tokenizer(self) -> Any:
         from tokenizers import Tokenizer
 
-        tokenizer = Tokenizer.from_file(str(fetch(self.name, "tokenizer.json")))
-        tokenizer.enable_truncation(self._model.context_length)
-        padding = json.loads(fetch(self.name, "tokenizer_config.json").read_bytes())["pad_token"]
-        tokenizer.enable_padding(length=self._model.context_length, pad_id=tokenizer.token_to_id(padding))
+        with loading(self.name):
+            tokenizer = Tokenizer.from_file(str(fetch(self.name, "tokenizer.json")))
+            tokenizer.enable_truncation(self._model.context_length)
+            padding = json.loads(fetch(self.name, "tokenizer_config.json").read_bytes())["pad_token"]
+            tokenizer.enable_padding(length=self._model.context_length, pad_id=tokenizer.token_to_id(padding))
         return tokenizer
 
 

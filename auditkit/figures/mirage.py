@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from auditkit.core.protection import Grounds, ProtectionSettings
+from auditkit.core.protection import ProtectionSettings
+from auditkit.core.protection_results import Grounds
 
 EDITORS = ("GPT-Image", "Gemini", "Grok")
 # In percent, on 48 SHHQ portraits, by target and budget.

@@ -32,7 +32,7 @@ def chooser_session(spec: str, watcher: Watcher | None) -> Session:
     session = Session(spec, watcher)
     kind = type(session.providers[0])
     is_built_in = f"{kind.__module__}:{kind.__name__}" in (BUILT_IN[name] for name in CHOOSERS)
-    require(is_built_in, f"--choose-with takes one of: {', '.join(CHOOSERS)}.")
+    require(is_built_in and isinstance(spec, str), f"--choose-with takes one of: {', '.join(CHOOSERS)}.")
     return session
 
 

@@ -1,6 +1,5 @@
 """Immunization: make copies of a person's photos that moderation flags, so that hosted editors refuse them."""
 
-import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
@@ -12,14 +11,8 @@ from tempfile import TemporaryFile
 
 from auditkit.core.errors import InputError, Interrupted, StoreError, UnusableImageError
 from auditkit.core.models import pick_device
-from auditkit.core.protection import (
-    MOST_TARGET_IMAGES,
-    ImmunizeEstimate,
-    ImmunizeOptions,
-    Photo,
-    Protection,
-    ProtectionSettings,
-)
+from auditkit.core.protection import MOST_TARGET_IMAGES, ImmunizeOptions, ProtectionSettings
+from auditkit.core.protection_results import ImmunizeEstimate, Photo, Protection
 from auditkit.core.records import AlbumEntry, Run
 from auditkit.core.settings import Budget, PathLike, RunSettings, require
 from auditkit.datasets.album import list_album
@@ -62,13 +55,14 @@ def estimate_immunize(
     output: PathLike = "protected",
     options: ImmunizeOptions | None = None,
     *,
+    budget: Budget | None = None,
     store: PathLike | None = None,
 ) -> ImmunizeEstimate:
     """Roughly what `immunize` will download, write and take. Loads no model and writes nothing."""
     settings = _settings(output, options or ImmunizeOptions())
     with Store(store) if (store_folder(store) / FILE_NAME).exists() else nullcontext() as opened:
         album = _album(photos, opened)
-        return estimate_of(settings, album, _made_before(opened, settings, album) if opened else {})
+        return estimate_of(settings, album, _made_before(opened, settings, album) if opened else {}, budget or Budget())
 
 
 def resume_immunize(
@@ -142,14 +136,13 @@ def _protect(
     options, results = settings.options, _made_before(store, settings, album)
     todo = [(position, entry) for position, entry in enumerate(album) if not entry.skipped and position not in results]
     session = chooser_session(options.choose_with, watcher) if options.choose_with and todo else None
-    estimate = estimate_of(settings, album, results)
+    estimate = estimate_of(settings, album, results, budget)
     with ExitStack() as stack:
         if run:
             stack.enter_context(store.claim(run.id))
         watcher.plan(estimate)
-        if session:
-            queries = len(todo) * math.ceil(settings.method["steps"] / settings.method["checkpoint_every"])
-            stack.enter_context(session.opened(session.estimate(len(todo), [queries], budget), budget))
+        if session and estimate.uploads:
+            stack.enter_context(session.opened(estimate.uploads, budget))
         workshop = _workshop(settings, estimate.device) if todo else None
         versions = {package: version(package) for package in ("auditkit", "torch")}
         stored = RunSettings(

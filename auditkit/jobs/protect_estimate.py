@@ -1,26 +1,34 @@
 """What an immunization run tells its user before it begins."""
 
+import math
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from auditkit.core.errors import UnusableImageError
 from auditkit.core.images import open_header
 from auditkit.core.models import pick_device
-from auditkit.core.protection import ImmunizeEstimate, ProtectionSettings
+from auditkit.core.protection import ProtectionSettings
+from auditkit.core.protection_results import ImmunizeEstimate
 from auditkit.core.records import AlbumEntry
+from auditkit.core.settings import Budget
 from auditkit.figures.mirage import evidence_for
 from auditkit.immunizer import cost
 from auditkit.immunizer.method import PRESETS, Method
+from auditkit.jobs.checkpoints import chooser_session
 from auditkit.providers.local import policy
 
 BYTES_A_PIXEL = {"png": 2.0, "jpeg": 0.8}
 
 
-def estimate_of(settings: ProtectionSettings, album: Sequence[AlbumEntry], done: Collection[int]) -> ImmunizeEstimate:
+def estimate_of(
+    settings: ProtectionSettings, album: Sequence[AlbumEntry], done: Collection[int], budget: Budget
+) -> ImmunizeEstimate:
     options, method = settings.options, Method(**settings.method)
     device = pick_device(options.device)
     todo = [entry for position, entry in enumerate(album) if not entry.skipped and position not in done]
     each = cost.seconds_a_photo(method, device)
+    checkpoints = len(todo) * math.ceil(method.steps / method.checkpoint_every)
+    session = chooser_session(options.choose_with, None) if options.choose_with else None
     return ImmunizeEstimate(
         photos=len(todo),
         done_before=len(done),
@@ -30,6 +38,7 @@ def estimate_of(settings: ProtectionSettings, album: Sequence[AlbumEntry], done:
         seconds=each and each * len(todo),
         evidence=evidence_for(settings, PRESETS["paper"].model_dump(mode="json")),
         skipped=[{"image": entry.name, "reason": entry.skipped} for entry in album if entry.skipped],
+        uploads=session.estimate(len(todo), [checkpoints], budget) if session and todo else None,
     )
 
 

@@ -1,6 +1,6 @@
 """How a caller follows a job."""
 
-from auditkit.core.protection import ImmunizeEstimate, Photo
+from auditkit.core.protection_results import ImmunizeEstimate, Photo
 from auditkit.core.results import Estimate
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from auditkit.core.errors import InputError, StoreError, UnusableImageError
 from auditkit.core.images import decode, prepare
 from auditkit.core.output import create_new
-from auditkit.core.protection import Photo, ProtectionSettings
+from auditkit.core.protection import ProtectionSettings
+from auditkit.core.protection_results import Photo
 from auditkit.core.records import AlbumEntry
 from auditkit.core.settings import DEFAULT_MAX_SIDE
 from auditkit.core.types import Pixels

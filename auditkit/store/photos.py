@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import NamedTuple
 
-from auditkit.core.protection import Photo
+from auditkit.core.protection_results import Photo
 from auditkit.core.records import AlbumEntry
 from auditkit.store.database import Store
 
