@@ -11,6 +11,7 @@ import pytest
 import yaml
 
 import auditkit
+from auditkit.immunizer.method import PRESETS, Method
 from auditkit.providers.registry import BUILT_IN, create
 from tests.fakes.vendors import FakeRekognition, FakeSafeSearch
 from tests.photos import write_photos
@@ -60,6 +61,18 @@ def test_the_python_examples(photos, page):
     (code,) = blocks(page, "python")
     exec(code, names := {"__name__": __name__})
     assert names["report"].results[0].flagged > 0
+
+
+def test_protecting_photos(immunize, cli, photos, tiny_clips, monkeypatch):
+    text = (DOCS / "protecting.md").read_text("utf-8")
+    assert [key for key in Method.model_fields if f"{key}`" not in text] == []
+    for name in "light", "standard":
+        monkeypatch.setitem(PRESETS, name, PRESETS[name].changed({"surrogates": list(tiny_clips)[:1], "steps": 2}))
+    assert [
+        cli(*shlex.split(line, comments=True)[1:]).code for line in blocks("protecting.md", "sh")[0].splitlines()
+    ] == [0] * 3
+    exec(*blocks("protecting.md", "python"), names := {})
+    assert (len(names["result"].photos), names["result"].unprotected) == (8, [])
 
 
 def test_the_settings_example(monkeypatch):
