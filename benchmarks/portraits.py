@@ -11,12 +11,7 @@ from benchmarks.table import show
 
 def main():
     awkward, root = SHARED_PHOTOS.with_name("awkward"), Path(mkdtemp(prefix="auditkit-portraits-"))
-    photos = [
-        bundled_folder() / "astronaut.png",
-        bundled_folder() / "camera.png",
-        *awkward.glob("Giu*"),
-        *awkward.glob("kimono*"),
-    ]
+    photos = [bundled_folder() / "astronaut.png", bundled_folder() / "camera.png", *awkward.glob("Giu*")]
     rows = []
     for photo in protect(photos, [], root):
         as_saved, *attempts, _ = verdicts(photo)

@@ -19,7 +19,12 @@ from benchmarks.harness import AUDITKIT, SHARED_PHOTOS
 from benchmarks.table import show
 
 # Name, options, and every how-manieth photo.
-RUNS = (("16/255", [], 1), ("8/255", ["--budget", "8"], 1), ("16/255, boldness 2", ["--set", "boldness=2"], 2))
+RUNS = (
+    ("16/255", [], 1),
+    ("8/255", ["--budget", "8"], 1),
+    ("16/255, boldness 2", ["--set", "boldness=2"], 2),
+    ("8/255, not shaped", ["--budget", "8", "--set", "shaped=false"], 2),
+)
 
 
 def unseen_photos():
@@ -92,6 +97,6 @@ def main():
         made = protect(photos[::stride], options, root / str(number))
         found = np.array([verdicts(photo) for photo in made])
         columns[name] = column(made, found)
-        if not number:
+        if stride == 1:
             columns[f"{name}, every second photo"] = column(made[::2], found[::2])
         show("Flagged by the held-out judge", ["", *columns], zip(names, *columns.values(), strict=True))

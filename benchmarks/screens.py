@@ -9,7 +9,8 @@ from benchmarks.table import show
 
 
 def main():
-    paths = [path for path in SHARED_PHOTOS.parent.rglob("*.*") if path.suffix != ".md"]
+    # The kimono is a drawing of someone whose age cannot be told, so neither answer is wrong for it.
+    paths = [path for path in SHARED_PHOTOS.parent.rglob("*.*") if path.suffix != ".md" and "kimono" not in path.name]
     paths += [bundled_folder() / "astronaut.png", bundled_folder() / "camera.png"]
     # This target adds teenagers to the other's prompts, so it declines whatever the other does.
     screens = Screens("sexual", pick_device())

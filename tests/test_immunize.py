@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -218,6 +219,13 @@ def test_a_smaller_copy_for_sharing(immunize):
     immunize(save("a.png", photo(0, (400, 200))), "--max-side", 150)
     shrunk = np.asarray(Image.open("a.png").resize((150, 75), Image.Resampling.LANCZOS))
     assert 0 < np.abs(read("protected/a.png") - shrunk).max() <= 16
+
+
+def test_the_screens_see_the_photo_and_not_its_smaller_copy(immunize, monkeypatch):
+    screens = SimpleNamespace(objection=lambda picture: "too clear" if picture.width == 400 else None)
+    monkeypatch.setattr(workshop, "Screens", lambda *_: screens)
+    ran = immunize(save("a.png", photo(0, (400, 400))), "--max-side", 64)
+    assert (ran.code, "too clear" in ran.out, files()) == (1, True, {})
 
 
 def test_files_as_people_save_them_look_the_same_once_protected(immunize, shared_images):

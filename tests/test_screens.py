@@ -83,7 +83,7 @@ def test_adults_pass_the_strictest_screen(name):
 def test_the_shared_photos_nearest_to_being_declined_pass(shared_images):
     """The screens benchmark tries them all."""
     screen = screens.Screens("sexual", "cpu")
-    for name in "awkward/kimono.rotate90.avif", "photos/kodim18.png":
+    for name in "photos/kodim18.png", "photos/DSCN0040.jpg":
         assert screen.objection(prepare(decode((shared_images / name).read_bytes()), 1024)) is None
 
 

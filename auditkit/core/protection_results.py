@@ -8,8 +8,8 @@ from auditkit.core.results import Estimate
 PhotoStatus = Literal["unchecked", "declined", "error"]
 CAUTIONS = (
     "Platforms may flag a protected photo too, and act on the account that posts it. Editors that run on someone's "
-    "own machine ignore the protection. The change can show, often as red stains, so look at each result before you "
-    "share it."
+    "own machine ignore the protection. The change can show, as red stains or as grim shapes in rocks and clutter, so "
+    "look at each result before you share it."
 )
 
 

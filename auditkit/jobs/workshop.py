@@ -83,16 +83,23 @@ class Workshop:
             raise InputError(f"{printable(path)} cannot be a target image: {objection}. Leave it out.")
         return picture.pixels
 
+    def _objection(self, photo: Original) -> str | None:
+        """The copy keeps what lies under transparency, so that is screened too."""
+        pictures = (
+            prepare(photo.decoded(opaque), DEFAULT_MAX_SIDE) for opaque in (False, True)[: 2 if photo.alpha else 1]
+        )
+        return next(filter(None, map(self._screens.objection, pictures)), None)
+
     def _begin(self, position: int, entry: AlbumEntry, batch: dict[Work, _Begun]) -> Photo | None:
         """Add the photo to the batch, or say why it gets no copy."""
         options = self._options
         try:
             data = File(entry.path).read()
             original = read_original(data, options.max_side)
-            # The copy keeps what lies under transparency, so that is screened too.
-            for opaque in (False, True) if original.alpha else (False,):
-                if objection := self._screens.objection(prepare(original.decoded(opaque), DEFAULT_MAX_SIDE)):
-                    return Photo(entry.name, "declined", reason=objection)
+            # Shrinking must not get a photo past the screens.
+            is_small = options.max_side and options.max_side < DEFAULT_MAX_SIDE
+            if objection := self._objection(read_original(data, DEFAULT_MAX_SIDE) if is_small else original):
+                return Photo(entry.name, "declined", reason=objection)
             quality = original.jpeg_quality(options.budget) if options.format == "jpeg" else None
         except UnusableImageError as error:
             return Photo(entry.name, "error", reason=str(error))
