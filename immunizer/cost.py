@@ -32,7 +32,8 @@ SIZES = {
     "convnext_large_d/laion2b_s26b_b102k_augreg": Size(1407, 90),
     "google/shieldgemma-2-4b-it": Size(8600, 8400),
 }
-# Measured on two AVX2 cores, whose speed is taken to grow with the root of their number. The GPUs' are guesses.
+# Measured on two AVX2 cores, whose speed is taken to grow with the root of their number. The GPUs' are guesses
+# for a consumer's card: an H200 does about 25,000 on `standard` with one photo, and four times that on a batch.
 GIGAFLOPS_A_SECOND = {"cpu": 100.0, "mps": 1000.0, "cuda": 20_000.0}
 
 
