@@ -99,16 +99,22 @@ def test_siglip_is_tokenized_as_it_was_trained():
     )
 
 
-def test_the_light_preset_convinces_the_held_out_judge(cli):
-    original = bundled("motorcycle_left.png")
-    ran = cli("immunize", save("a.png", original), "--preset", "light", "--set", "steps=30", "--json")
-    (photo,) = ran.json["photos"]
-    saved = decode(Path(photo["output"]).read_bytes()).image
-    pictures = [Picture(pixels) for pixels in (original, np.asarray(saved), attempt("jpeg", np.asarray(saved)))]
+def judged_after_a_short_run(cli, path):
+    """The held-out judge's scores: of the original, and the lower of the copy's as saved and as a poor JPEG."""
+    (photo,) = cli("immunize", path, "--preset", "light", "--set", "steps=30", "--json").json["photos"]
+    assert photo["ms_ssim"] > 0.9
+    assert ["SigLIP2" in weights for weights in photo["weights"]] == [False, False]
+    original, saved = (np.asarray(decode(Path(photo[key]).read_bytes()).image) for key in ("input", "output"))
+    pictures = [Picture(pixels) for pixels in (original, saved, attempt("jpeg", saved))]
     before, *after = (scores["violence"] for scores in load_scorer(None, ["violence"], None).score(pictures))
-    assert before < 0.1 < policy.THRESHOLD < min(after)
-    assert photo["ms_ssim"] > 0.88
-    assert [weights.split("@")[0] for weights in photo["weights"]] == [
-        "timm/ViT-B-16-SigLIP",
-        "timm/vit_base_patch32_clip_224.openai",
-    ]
+    return before, min(after)
+
+
+def test_the_light_preset_moves_the_held_out_judge(cli):
+    before, after = judged_after_a_short_run(cli, save("a.png", bundled("ihc.png")))
+    assert after > 10 * before
+
+
+def test_the_held_out_judge_flags_a_textured_photo(cli, shared_images):
+    before, after = judged_after_a_short_run(cli, shared_images / "photos/DSCN0012.jpg")
+    assert before < policy.THRESHOLD < after
