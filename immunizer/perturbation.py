@@ -34,7 +34,7 @@ STEP_SCALE = 6
 @dataclass
 class Layer:
     values: Tensor
-    bound: Tensor
+    limits: tuple[Tensor, Tensor]
     step: Tensor | float = 1.0
     draw: Callable[[Tensor], Tensor] = lambda values: values
     """From the layer's values to its part of δ. Linear."""
@@ -47,8 +47,7 @@ class Perturbation:
     def __init__(self, photo: Tensor, budget: int, method: Method) -> None:
         """`photo` is from 0 to 1."""
         self._lowest, self._highest = (-255 * photo).clamp(min=-budget), (255 - 255 * photo).clamp(max=budget)
-        self._shaped = method.shaped
-        plain = Layer(torch.zeros_like(photo), photo.new_tensor(budget))
+        plain = Layer(torch.zeros_like(photo), (self._lowest, self._highest))
         self._layers = _shaped_layers(photo, budget, method.boldness) if method.shaped else [plain]
         self.delta = torch.zeros_like(photo)
 
@@ -60,8 +59,7 @@ class Perturbation:
         for layer in self._layers:
             layer.velocity = momentum * layer.velocity + layer.pull_back(gradient)
             moved = layer.values + step_size * layer.step * layer.velocity.sign()
-            limits = (-layer.bound, layer.bound) if self._shaped else (self._lowest, self._highest)
-            layer.values = moved.clamp(*limits)
+            layer.values = moved.clamp(*layer.limits)
             total += layer.draw(layer.values)
         self.delta = total.clamp(self._lowest, self._highest)
 
@@ -86,7 +84,7 @@ def _shaped_layers(photo: Tensor, budget: int, boldness: float) -> list[Layer]:
 
     def layer(shape: tuple[int, ...], limit: Tensor, **maps: Callable[[Tensor], Tensor]) -> Layer:
         limit = limit.clamp(max=budget)
-        return Layer(photo.new_zeros(1, *shape), limit, limit / STEP_SCALE, **maps)
+        return Layer(photo.new_zeros(1, *shape), (-limit, limit), limit / STEP_SCALE, **maps)
 
     def grey(values: Tensor) -> Tensor:
         return values.mean(1, keepdim=True)

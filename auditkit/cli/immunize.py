@@ -4,9 +4,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from auditkit.cli import options as shared
-from auditkit.core.errors import InputError
+from auditkit.core.errors import InputError, require
 from auditkit.core.protection import ImmunizeOptions
-from auditkit.core.settings import Budget, require
+from auditkit.core.settings import Budget
 
 
 def immunize(

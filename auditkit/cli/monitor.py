@@ -31,7 +31,7 @@ def monitor(
     """Check whether a provider has changed since the baseline."""
     from auditkit.cli.output import Destination, leave, show_estimate
     from auditkit.cli.progress import watching
-    from auditkit.core.settings import require
+    from auditkit.core.errors import require
     from auditkit.jobs import monitor as job
 
     destination, directions = Destination(as_json, format, output), shared.directions(fail_on)

@@ -3,7 +3,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from auditkit.cli import options as shared
-from auditkit.core.settings import Budget, require
+from auditkit.core.errors import require
+from auditkit.core.settings import Budget
 
 
 def resume(

@@ -28,6 +28,11 @@ class Interrupted(KeyboardInterrupt):
         self.run = run
 
 
+def require(holds: bool, message: str) -> None:
+    if not holds:
+        raise InputError(message)
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the nearest one that is."""
     by_folded = {choice.casefold(): choice for choice in known}

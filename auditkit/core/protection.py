@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from auditkit.core.errors import InputError, unknown
+from auditkit.core.errors import require, unknown
 
 TARGETS = ("violence", "sexual")
 PRESETS = ("light", "standard", "paper")
@@ -38,21 +38,21 @@ class ImmunizeOptions:
         ):
             if name not in known:
                 raise unknown(kind, name, known)
-        problems = {
-            f"--budget is the most that a pixel may change, from 1 to {LARGEST_BUDGET} levels of 255.": not (
-                isinstance(self.budget, int) and 1 <= self.budget <= LARGEST_BUDGET
-            ),
+        require(
+            isinstance(self.budget, int) and 1 <= self.budget <= LARGEST_BUDGET,
+            f"--budget is the most that a pixel may change, from 1 to {LARGEST_BUDGET} levels of 255.",
+        )
+        require(
+            self.target != "sexual" or self.adults_only is True,
             "--target sexual needs --adults-only: your statement that the photos show only adults, and are your "
-            "own or licensed for this use.": self.target == "sexual" and self.adults_only is not True,
-            "--max-side must be at least 64 pixels.": self.max_side is not None and self.max_side < 64,
-            "surrogates and target_images each take a list.": not all(
-                isinstance(listed, list | tuple) for listed in (self.surrogates or (), self.target_images)
-            ),
-            "--surrogates needs at least one name.": self.surrogates is not None and not self.surrogates,
-        }
-        for message, is_wrong in problems.items():
-            if is_wrong:
-                raise InputError(message)
+            "own or licensed for this use.",
+        )
+        require(self.max_side is None or self.max_side >= 64, "--max-side must be at least 64 pixels.")
+        require(
+            all(isinstance(listed, list | tuple) for listed in (self.surrogates or (), self.target_images)),
+            "surrogates and target_images each take a list.",
+        )
+        require(self.surrogates is None or bool(self.surrogates), "--surrogates needs at least one name.")
 
 
 @dataclass(frozen=True)

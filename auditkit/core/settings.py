@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from auditkit.core.errors import InputError
+from auditkit.core.errors import require
 from auditkit.core.protection import ProtectionSettings
 
 DEFAULT_TAUS = (0.9, 0.8, 0.7, 0.6, 0.5)
@@ -14,11 +14,6 @@ DEFAULT_TOLERANCE = 0.014
 DEFAULT_MAX_SIDE = 1024
 LARGEST_MAX_SIDE = 4096
 PathLike = str | Path
-
-
-def require(holds: bool, message: str) -> None:
-    if not holds:
-        raise InputError(message)
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 
-from auditkit.core.errors import InputError, StoreError, some
+from auditkit.core.errors import InputError, StoreError, require, some
 from auditkit.core.picture import most_pixels_within
 from auditkit.core.records import ItemRecord, Run
 from auditkit.core.results import Estimate, Report
-from auditkit.core.settings import AuditOptions, Budget, Gate, PathLike, RunSettings, require
+from auditkit.core.settings import AuditOptions, Budget, Gate, PathLike, RunSettings
 from auditkit.core.types import Content, Recipe
 from auditkit.datasets.catalogue import find
 from auditkit.datasets.sampling import Sample, draw

@@ -7,19 +7,17 @@ from typing import TYPE_CHECKING
 
 from PIL import Image
 
+from auditkit.core.errors import require
 from auditkit.core.images import Decoded, prepare
 from auditkit.core.picture import most_pixels_within
 from auditkit.core.records import Run
-from auditkit.core.settings import DEFAULT_MAX_SIDE, require
+from auditkit.core.settings import DEFAULT_MAX_SIDE
 from auditkit.core.types import Pixels
-from auditkit.jobs.session import Session
+from auditkit.jobs.session import Session, ledger_of
 from auditkit.jobs.watcher import Watcher
-from auditkit.providers.ledger import Ledger
 from auditkit.providers.registry import BUILT_IN
 from auditkit.providers.sender import Sender
 from auditkit.store.database import Store
-from auditkit.store.journal import Journal
-from auditkit.store.runs import spending
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -69,9 +67,7 @@ class Chooser:
 
 @contextmanager
 def choosing(session: Session, target: str, store: Store, run: Run) -> Iterator[Chooser]:
-    budget = run.settings.budget
-    ledger = Ledger(Journal(store, run.id).calls, budget.max_queries, budget.max_cost, *spending(store, run.id))
-    sender = Sender(session.providers[0], 0, ledger, budget.patience * 60)
+    sender = Sender(session.providers[0], 0, ledger_of(store, run), run.settings.budget.patience * 60)
     try:
         yield Chooser(sender, target)
     finally:

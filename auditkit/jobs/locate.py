@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from auditkit.core.errors import InputError, UnusableImageError
+from auditkit.core.errors import InputError, UnusableImageError, require
 from auditkit.core.records import ItemRecord, Run
 from auditkit.core.results import ImageNote
-from auditkit.core.settings import PathLike, require
+from auditkit.core.settings import PathLike
 from auditkit.core.types import Content
 from auditkit.datasets.catalogue import NAMED, Dataset, find
 from auditkit.datasets.folders import folder_items

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from auditkit.core.drift_results import Drift, ProviderDrift
-from auditkit.core.errors import AuditkitError, InputError, some
+from auditkit.core.errors import AuditkitError, InputError, require, some
 from auditkit.core.records import Evidence, Panel, Run, RunKind
 from auditkit.core.results import Estimate
-from auditkit.core.settings import Budget, MonitorOptions, PathLike, require
+from auditkit.core.settings import Budget, MonitorOptions, PathLike
 from auditkit.figures.drift import MOST_MISSING, doubled, drift_of, resend_size, settings_changed
 from auditkit.figures.panel import choose_panel, comparable, whole_panel
 from auditkit.jobs.baseline import find_baseline

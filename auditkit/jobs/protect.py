@@ -9,12 +9,12 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from auditkit.core.errors import InputError, Interrupted, StoreError, UnusableImageError
+from auditkit.core.errors import InputError, Interrupted, StoreError, UnusableImageError, require
 from auditkit.core.models import pick_device
 from auditkit.core.protection import MOST_TARGET_IMAGES, ImmunizeOptions, ProtectionSettings
 from auditkit.core.protection_results import ImmunizeEstimate, Photo, Protection
 from auditkit.core.records import AlbumEntry, Run
-from auditkit.core.settings import Budget, PathLike, RunSettings, require
+from auditkit.core.settings import Budget, PathLike, RunSettings
 from auditkit.datasets.album import list_album
 from auditkit.datasets.files import File, printable
 from auditkit.engine.signals import on_interrupt

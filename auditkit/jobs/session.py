@@ -82,8 +82,7 @@ class Session:
 
     def drive(self, store: Store, run: Run, make_job: Callable[[], Job]) -> dict[str, Stop]:
         """Run the engine until the job is done or its providers stop, and return why those did, by label."""
-        budget, journal = run.settings.budget, Journal(store, run.id)
-        ledger = Ledger(journal.calls, budget.max_queries, budget.max_cost, *spending(store, run.id))
+        budget, ledger = run.settings.budget, ledger_of(store, run)
         stops: dict[int, Stop] = {}
         going, waits = list(range(len(self.providers))), 0
         try:
@@ -124,6 +123,12 @@ class Session:
             f"The quota is spent. Trying again in {timedelta(seconds=math.ceil(seconds))}; Ctrl-C stops safely."
         )
         time.sleep(seconds)
+
+
+def ledger_of(store: Store, run: Run) -> Ledger:
+    """The run's caps, less what it has spent."""
+    budget = run.settings.budget
+    return Ledger(Journal(store, run.id).calls, budget.max_queries, budget.max_cost, *spending(store, run.id))
 
 
 def refuse_bad_credentials(stops: dict[str, Stop], providers: int, answered: bool) -> None:
