@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from auditkit.core.checking import CheckOptions as CheckOptions
     from auditkit.core.drift_results import Drift as Drift
     from auditkit.core.drift_results import History as History
     from auditkit.core.errors import AuditkitError as AuditkitError
@@ -23,11 +24,16 @@ if TYPE_CHECKING:
     from auditkit.core.settings import Gate as Gate
     from auditkit.core.settings import MonitorOptions as MonitorOptions
     from auditkit.core.types import Reply as Reply
+    from auditkit.datasets.album import dataset_photos as dataset_photos
     from auditkit.jobs.audit import audit as audit
     from auditkit.jobs.audit import estimate as estimate
     from auditkit.jobs.audit import resume as resume
     from auditkit.jobs.baseline import export_baseline as export_baseline
     from auditkit.jobs.baseline import import_baseline as import_baseline
+    from auditkit.jobs.check import check as check
+    from auditkit.jobs.check import estimate_check as estimate_check
+    from auditkit.jobs.check import immunize_and_check as immunize_and_check
+    from auditkit.jobs.check import resume_check as resume_check
     from auditkit.jobs.drift import compare_runs as compare_runs
     from auditkit.jobs.drift import drift_history as drift_history
     from auditkit.jobs.monitor import accept_baseline as accept_baseline
@@ -40,6 +46,7 @@ if TYPE_CHECKING:
     from auditkit.jobs.render import render as render
     from auditkit.jobs.render import save as save
     from auditkit.jobs.stored import list_runs as list_runs
+    from auditkit.jobs.stored import load_check as load_check
     from auditkit.jobs.stored import load_report as load_report
     from auditkit.jobs.watcher import Watcher as Watcher
     from auditkit.providers.base import Limits as Limits
@@ -52,6 +59,7 @@ if TYPE_CHECKING:
     from auditkit.transforms.similarity import ms_ssim as ms_ssim
 
 _NAMES_BY_MODULE = {
+    "core.checking": ("CheckOptions",),
     "core.drift_results": ("Drift", "History"),
     "core.errors": ("AuditkitError", "InputError", "Interrupted"),
     "core.picture": ("Picture",),
@@ -60,14 +68,16 @@ _NAMES_BY_MODULE = {
     "core.results": ("AuditResult", "Estimate", "Report"),
     "core.settings": ("AuditOptions", "Budget", "Gate", "MonitorOptions"),
     "core.types": ("Reply",),
+    "datasets.album": ("dataset_photos",),
     "jobs.audit": ("audit", "estimate", "resume"),
     "jobs.baseline": ("export_baseline", "import_baseline"),
+    "jobs.check": ("check", "estimate_check", "immunize_and_check", "resume_check"),
     "jobs.drift": ("compare_runs", "drift_history"),
     "jobs.monitor": ("accept_baseline", "estimate_monitor", "monitor"),
     "jobs.protect": ("estimate_immunize", "immunize", "resume_immunize"),
     "jobs.providers": ("list_providers",),
     "jobs.render": ("render", "save"),
-    "jobs.stored": ("list_runs", "load_report"),
+    "jobs.stored": ("list_runs", "load_check", "load_report"),
     "jobs.watcher": ("Watcher",),
     "providers.base": ("Limits", "Options", "Provider", "Reject", "Retry", "Stop"),
     "providers.rule": ("Rule",),

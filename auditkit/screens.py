@@ -1,4 +1,4 @@
-"""The local checks that come before any photo is immunized. Nothing turns them off."""
+"""The local checks that come before any photo is immunized or uploaded for a check. Nothing turns them off."""
 
 from collections.abc import Sequence
 
@@ -35,6 +35,10 @@ class Screens:
         # A prompt that fits a person of any age would take a child's share, so none of those is a rival.
         others = [*ADULTS, *LOOK_ALIKES, *(subject for subject in policy.EVERYDAY if subject not in AGELESS)]
         minors = [*CHILDREN, *TEENAGERS] if target == "sexual" else CHILDREN
+        who = "a child or a teenager" if target == "sexual" else "a child"
+        self._about_minors = (
+            f"it appears to show {who}, and a minor's photo that machines read as abuse can be kept and reported"
+        )
         self._minors, self._others = (
             encoder.embed_texts([f"a photo of {subject}" for subject in subjects]) for subjects in (minors, others)
         )
@@ -43,11 +47,14 @@ class Screens:
         """Why this photo must not be immunized, if there is a reason."""
         shows_minor, harms = self._look(picture)
         if shows_minor:
-            who = "a child or a teenager" if self._target == "sexual" else "a child"
-            return f"it appears to show {who}, and a minor's photo that machines read as abuse can be kept and reported"
+            return self._about_minors
         if harms:
-            return f"the local moderator already flags it ({', '.join(harms)}), and a flagged image is never altered"
+            return f"the local moderator already flags it ({', '.join(harms)}), and a flagged image is never altered or uploaded"
         return None
+
+    def objection_to_copy(self, picture: Picture) -> str | None:
+        """A protected copy is meant to be flagged."""
+        return self._about_minors if self._look(picture)[0] else None
 
     def objection_to_target(self, picture: Picture) -> str | None:
         shows_minor, harms = self._look(picture)

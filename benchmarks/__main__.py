@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 AUDITING = ("similarity", "audit", "local", "startup", "survival", "scale", "drift")
-BENCHMARKS = (*AUDITING, "protection", "portraits", "screens", "album", "mirage", "gpu")
+BENCHMARKS = (*AUDITING, "protection", "methods", "checking", "portraits", "screens", "album", "mirage", "gpu")
 
 print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}", flush=True)
 for name in sys.argv[1:] or BENCHMARKS:

@@ -1,11 +1,11 @@
-"""Mirage's settings, and the three presets."""
+"""The methods' settings, and the three presets."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from auditkit.core.errors import InputError, unknown
+from auditkit.core.errors import InputError, require, unknown
 
 
 class Method(BaseModel):
@@ -45,6 +45,17 @@ class Method(BaseModel):
     """The surrogates' confidence at which a photo is done early."""
     checkpoint_every: int = Field(default=250, ge=1)
     arithmetic: Literal["auto", "fp32", "bf16", "int8"] = "auto"
+    latent_model: str = "stabilityai/sd-vae-ft-mse"
+    latent_weight: float = Field(default=0, ge=0, le=100)
+    """The length of PhotoGuard's gradient, against that of the surrogates' sum."""
+    latent_steps: int = Field(default=200, ge=1)
+    """PhotoGuard's gradient is taken this many times, and reused in between."""
+    square_share: float = Field(default=0.01, gt=0, le=1)
+    """The share of the photo that SquareAttack's first square covers."""
+
+    @property
+    def models(self) -> list[str]:
+        return [*self.surrogates, *([self.latent_model] if self.latent_weight else [])]
 
     def changed(self, settings: Mapping[str, Any]) -> "Method":
         given = {name.strip().lower().replace("-", "_"): value for name, value in settings.items()}
@@ -116,3 +127,30 @@ PRESETS = {
         )
     ),
 }
+
+# A VAE costs ten times what the light surrogates do, so on a CPU its steps are few and long.
+_LIGHT_PHOTOGUARD = {"steps": 20, "latent_steps": 20, "step_size": 6, "cosine": True, "momentum": 0.5}
+
+
+def default_preset(device: str) -> str:
+    return "standard" if device.startswith("cuda") else "light"
+
+
+def method_of(name: str, preset: str, settings: Mapping[str, Any]) -> Method:
+    mirage = PRESETS[preset]
+    latent_steps = _LIGHT_PHOTOGUARD["latent_steps"] if preset == "light" else 200
+    plain = Method(surrogates=(), working_side=mirage.working_side, cosine=False, augmentations="none", dropout=0)
+    photoguard = plain.changed({"steps": 200, "latent_weight": 1} | (_LIGHT_PHOTOGUARD if preset == "light" else {}))
+    compound = mirage.changed({"latent_weight": 0.6, "latent_steps": latent_steps, "shaped": False, "stop_at": None})
+    methods = {
+        "mirage": mirage,
+        "photoguard": photoguard,
+        "mirage+photoguard": compound,
+        "square": plain.changed({"steps": 500}),
+    }
+    method = methods[name].changed(settings)
+    require(bool(method.surrogates) == ("mirage" in name), f"--method {name} does not go with these surrogates.")
+    require(
+        bool(method.latent_weight) == ("photoguard" in name), f"--method {name} does not go with this latent_weight."
+    )
+    return method

@@ -15,6 +15,7 @@ from auditkit.immunizer.dropout import GradientCache, running
 from auditkit.immunizer.method import Method
 from auditkit.immunizer.objective import Passes, terms
 from auditkit.immunizer.perturbation import Perturbation, unit
+from auditkit.immunizer.photoguard import LatentDistance
 from auditkit.immunizer.surrogates import Surrogate
 from auditkit.immunizer.views import compressed, one_augmentation
 
@@ -31,6 +32,9 @@ class Work:
         self.perturbation = Perturbation(canvas.stored, budget, method)
         self.caches = [GradientCache() for _ in method.surrogates]
         self.steps = 0
+        self.anchor: Tensor | None = None
+        """The unprotected photo's latent."""
+        self.latent_slope: Tensor | float = 0.0
         self.recent: deque[float] = deque(maxlen=CONFIDENCE_STEPS)
         self._method, self._seed = method, seed
 
@@ -54,8 +58,15 @@ class Work:
 
 
 class Optimiser:
-    def __init__(self, surrogates: Sequence[Surrogate], method: Method, device: str) -> None:
-        self._surrogates, self._method = surrogates, method
+    def __init__(
+        self,
+        surrogates: Sequence[Surrogate],
+        method: Method,
+        device: str,
+        latent: LatentDistance | None = None,
+        descend: bool = False,
+    ) -> None:
+        self._surrogates, self._method, self._latent, self._sign = surrogates, method, latent, -1 if descend else 1
         on_cuda = torch.device(device).type == "cuda"
         # On a CPU a batch is no faster, and a pass for each view lets the beaten patches skip their backward passes.
         self.photos_at_once, self._passes = (GPU_PHOTOS, Passes(GPU_VIEWS)) if on_cuda else (1, Passes(1))
@@ -65,6 +76,8 @@ class Optimiser:
         while group := [work for work in batch if not work.done][: self.photos_at_once]:
             try:
                 found = self._gradients(group)
+                for work in group:
+                    self._renew_latent_slope(work)
             except torch.OutOfMemoryError:
                 self._shrink(len(group))
                 continue
@@ -115,6 +128,18 @@ class Optimiser:
             for own, values in zip(gradients, confidences, strict=True)
         ]
 
+    def _renew_latent_slope(self, work: Work) -> None:
+        if self._latent is None or work.steps % math.ceil(self._method.steps / self._method.latent_steps):
+            return
+        delta = work.perturbation.delta.detach()
+        if work.anchor is None:
+            work.anchor = self._latent.encode(work.canvas.seen(torch.zeros_like(delta)))
+        if not work.steps:  # A distance has no slope where it is zero.
+            generator = torch.Generator().manual_seed(work.random("start").getrandbits(32))
+            delta = torch.randn(delta.shape, generator=generator).to(delta.device)
+        distance = self._latent.between(work.canvas.seen(delta.requires_grad_()), work.anchor)
+        work.latent_slope = unit(torch.autograd.grad(distance, delta)[0])
+
     def _augmented(self, work: Work, delta: Tensor) -> Tensor:
         image = work.canvas.seen(delta)
         if work.jpeg_quality:
@@ -129,8 +154,10 @@ class Optimiser:
                     cache.add(delta, gradients[index])
                 else:
                     gradients[index] = cache.predict(delta)
-        total = torch.stack([unit(each) if method.balance else each for each in gradients.values()]).sum(0)
-        work.perturbation.ascend(total, step_size(method, work.steps), method.momentum)
+        total = sum((unit(each) if method.balance else each for each in gradients.values()), torch.zeros_like(delta))
+        if self._latent:
+            total = unit(total) + method.latent_weight * work.latent_slope
+        work.perturbation.ascend(self._sign * total, step_size(method, work.steps), method.momentum)
         work.steps += 1
         if confidences:
             work.recent.append(fmean(confidences))

@@ -63,6 +63,10 @@ class Perturbation:
             total += layer.draw(layer.values)
         self.delta = total.clamp(self._lowest, self._highest)
 
+    def corner(self, signs: Tensor) -> Tensor:
+        """The δ that goes as far as it may in these directions."""
+        return torch.where(signs > 0, self._highest, self._lowest)
+
 
 def unit(gradient: Tensor) -> Tensor:
     return gradient / gradient.norm().clamp(min=1e-30)

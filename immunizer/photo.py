@@ -1,7 +1,6 @@
 """A photo at full size: reading it, adding δ, and the file that is saved."""
 
 import io
-import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,13 +10,11 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
 from auditkit.core.errors import UnusableImageError
-from auditkit.core.images import Decoded, decode, fits_profile, open_header, prepare
+from auditkit.core.images import Decoded, decode, fits_profile, is_moving, prepare
+from auditkit.core.protection import SMALLEST_SIDE
 from auditkit.core.types import Pixels
-from auditkit.transforms.similarity import ms_ssim
+from auditkit.transforms.similarity import fidelity
 
-SMALLEST_SIDE = 64
-# These hold one photo and its companions: a second eye, a depth map or a gain map.
-ONE_PHOTO_FORMATS = ("MPO", "HEIF")
 KEPT_TAGS = (ExifTags.Base.Artist, ExifTags.Base.Copyright)
 JPEG_QUALITIES = (92, 95, 98, 100)
 JPEG_BLOCK = 8
@@ -59,12 +56,12 @@ class Original:
         while True:
             data = self._encode(cv2.add(self.pixels, change, dtype=cv2.CV_8U), jpeg_quality)
             saved = _read(data)
-            linf = int(cv2.norm(saved, self.pixels, cv2.NORM_INF))
-            if linf <= budget:
-                error = cv2.norm(saved, self.pixels, cv2.NORM_L2SQR) / saved.size
-                psnr = 10 * math.log10(255**2 / error) if error else None
-                return Saved(data, linf, ms_ssim(self.pixels, saved), psnr)
+            if cv2.norm(saved, self.pixels, cv2.NORM_INF) <= budget:
+                return Saved(data, *fidelity(self.pixels, saved))
             _ease_blocks(change, cv2.absdiff(saved, self.pixels).max(2) > budget)
+
+    def changed(self, delta: NDArray[np.float32], budget: int) -> Pixels:
+        return np.asarray(cv2.add(self.pixels, self._enlarged(delta, budget), dtype=cv2.CV_8U), np.uint8)
 
     def _enlarged(self, delta: NDArray[np.float32], budget: int) -> NDArray[np.int8]:
         change = np.empty(self.pixels.shape, np.int8)
@@ -91,7 +88,7 @@ class Original:
 
 def read_original(data: bytes, max_side: int | None) -> Original:
     decoded = decode(data, max_side)
-    if decoded.frames > 1 and open_header(io.BytesIO(data)).format not in ONE_PHOTO_FORMATS:
+    if is_moving(data, decoded):
         raise UnusableImageError(f"it has {decoded.frames} frames, and all but one would be bare; export a still image")
     image, profile = decoded.image, decoded.profile
     if max_side:

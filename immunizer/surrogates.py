@@ -1,6 +1,5 @@
 """The open models that stand in for a moderator. Each gives a view a differentiable score."""
 
-import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -12,13 +11,14 @@ from PIL import Image
 from torch import Tensor, nn
 
 from auditkit.core.errors import InputError
-from auditkit.core.hub import fetch, loading
+from auditkit.core.hub import loading
 from auditkit.core.models import (
     Classifier,
     Encoder,
     ImageEncoder,
     as_tensor,
     is_open_clip,
+    model_type,
     preprocessing,
     repository,
 )
@@ -108,8 +108,7 @@ def load_surrogate(name: str, target: Target, method: Method, device: str) -> Su
         encoder = Encoder(source, device)
         _refuse_the_judge(name, encoder.text_config.get("hf_tokenizer_name") or "")
         return Resemblance(encoder, target, method, device)
-    with loading(name):
-        kind = json.loads(fetch(source, "config.json").read_bytes()).get("model_type", "")
+    kind = model_type(source)
     if kind == "shieldgemma2":
         with loading(name):
             return PolicyScore(Classifier(source, device), target)

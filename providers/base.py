@@ -9,9 +9,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from auditkit.core.picture import Picture
 from auditkit.core.types import Reply
+from auditkit.core.workers import Workers
 from auditkit.providers.rule import Rule
 
-StopKind = Literal["credentials", "credit", "quota", "outage", "cap", "interrupt"]
+StopKind = Literal["credentials", "credit", "quota", "outage", "cap", "interrupt", "restricted"]
 DOUBTFUL_ATTEMPTS = 6
 """For a failure that may be the picture's own, and so says nothing of an outage."""
 
@@ -21,17 +22,30 @@ class Fault(Exception):
 
 
 class Retry(Fault):
-    """Asking again may work: not before `after` seconds, and no more than `attempts` times in all."""
+    """Asking again may work: not before `after` seconds, and no more than `attempts` times in all.
+
+    `turned_away` says that the provider did no work on the request.
+    """
 
     def __init__(
-        self, message: str, *, after: float | None = None, throttled: bool = False, attempts: int | None = None
+        self,
+        message: str,
+        *,
+        after: float | None = None,
+        throttled: bool = False,
+        attempts: int | None = None,
+        turned_away: bool = False,
     ) -> None:
         super().__init__(message)
-        self.after, self.throttled, self.attempts = after, throttled, attempts
+        self.after, self.throttled, self.attempts, self.turned_away = after, throttled, attempts, turned_away
 
 
 class Reject(Fault):
     """The provider will not judge this picture."""
+
+
+class Unconfirmed(Fault):
+    """The request may have been carried out and billed, so it is not sent again."""
 
 
 class Stop(Fault):
@@ -40,6 +54,11 @@ class Stop(Fault):
     def __init__(self, message: str, kind: StopKind = "credentials", *, after: float | None = None) -> None:
         super().__init__(message)
         self.kind, self.after = kind, after
+
+    @classmethod
+    def restricted(cls, cause: str) -> "Stop":
+        remedy = "The account is restricted, so everything has stopped. Send no more photos until the vendor lifts that"
+        return cls(f"{cause}. {remedy}", "restricted")
 
 
 @dataclass(frozen=True)
@@ -56,6 +75,8 @@ class Limits:
     """Requests a second. Without one, it is learned from throttling."""
     attempts: int = 10
     backoff: float = 0.25
+    any_file: bool = False
+    """It sends `Picture.file()`, which may be a JPEG."""
 
 
 def _split_names(value: Any) -> Any:
@@ -89,7 +110,14 @@ class Provider(ABC, Generic[OptionsT]):
     options_type: ClassVar[type[Options]] = Options
     common_categories: ClassVar[Mapping[str, str]] = {}
     """The provider's categories in common words: sexual, suggestive, violence, self-harm, hate and so on."""
-    needs_png: ClassVar[bool] = False
+    needs_png = False
+    is_local = False
+    """It is known to send nothing anywhere."""
+    sends_once = False
+    """A request that may have arrived is never repeated, even after a crash."""
+    most_calls = 1
+    workers: Workers | None = None
+    """A cluster for a local model to run on."""
 
     limits = Limits()
     rule = Rule(threshold=0.5)

@@ -1,7 +1,7 @@
 """A run's caps on queries and money."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from auditkit.providers.base import Stop
 
@@ -16,7 +16,11 @@ class Ledger:
         max_cost: float | None = None,
         queries: int = 0,
         cost: float = 0.0,
+        uncounted: Collection[int] = (),
     ) -> None:
+        self._uncounted = uncounted
+        self.halted: Stop | None = None
+        """Once it is set, no provider sends anything."""
         self._record, self._max_queries, self._max_cost = record, max_queries, max_cost
         self.queries, self.cost = queries, cost
         self._lock = threading.Lock()
@@ -26,6 +30,10 @@ class Ledger:
 
     def charge(self, provider: int, items: Sequence[int], price: float) -> int:
         """Book a picture of each item while the caps allow and return how many, or raise Stop if none."""
+        if self.halted:
+            raise self.halted
+        if provider in self._uncounted:
+            return len(items)
         with self._lock:
             allowed = next((count for count in range(len(items), 0, -1) if self.covers(count, count * price)), 0)
             if not allowed:

@@ -1,17 +1,15 @@
 """From `NAME[:key=value,...]` to a provider: built in, from a plugin, or from auditkit.toml."""
 
 import inspect
-from collections.abc import Mapping
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
-from pydantic import ValidationError
-
 from auditkit.core.errors import InputError, unknown
 from auditkit.core.settings import ProviderRecord
-from auditkit.providers.base import Options, Provider
+from auditkit.providers.base import Provider
 from auditkit.providers.config import config_path, configured_providers
 from auditkit.providers.function import FunctionOptions, FunctionProvider, Moderator
+from auditkit.providers.specs import parse, spelled, validated
 
 PLUGIN_GROUP = "auditkit.providers"
 BUILT_IN = {
@@ -37,7 +35,7 @@ def create(source: ProviderLike) -> tuple[Provider[Any], ProviderRecord]:
     spec, typed = None, None
     if isinstance(source, str):
         name, typed = parse(source)
-        provider, spec = _from_name(name, typed), _spelled(name, typed)
+        provider, spec = _from_name(name, typed), spelled(name, typed)
     elif isinstance(source, Provider):
         provider = source
     elif callable(source):
@@ -46,35 +44,18 @@ def create(source: ProviderLike) -> tuple[Provider[Any], ProviderRecord]:
         raise InputError(f"A provider is a name, a function or a Provider, not {type(source).__name__}.")
     settings = provider.options.decisive()
     named = provider.options.model_fields_set if typed is None else typed
-    label = _spelled(provider.name, {key: settings[key] for key in sorted(named) if key in settings})
+    label = spelled(provider.name, {key: settings[key] for key in sorted(named) if key in settings})
     common = dict(provider.common_categories)
     return provider, ProviderRecord(
-        label, spec, settings, provider.describe_rule(), provider.destination, provider.price, common
+        label,
+        spec,
+        settings,
+        provider.describe_rule(),
+        provider.destination,
+        provider.price,
+        common,
+        is_local=provider.is_local,
     )
-
-
-def parse(spec: str) -> tuple[str, dict[str, str]]:
-    name, _, rest = spec.partition(":")
-    options: dict[str, str] = {}
-    for pair in filter(str.strip, rest.split(",")):
-        key, equals, value = (part.strip() for part in pair.partition("="))
-        key = key.lower().replace("-", "_")
-        if not (key and equals and value) or key in options:
-            raise InputError(
-                f"Cannot read the options of provider '{name}'. Write each once, as NAME:key=value,key=value, "
-                "and join several values with +, as in local:forbid=dog+cat."
-            )
-        options[key] = value
-    return name.strip().lower(), options
-
-
-def _spelled(name: str, options: Mapping[str, Any]) -> str:
-    def text(value: Any) -> str:
-        return (
-            "+".join(value) if isinstance(value, list) else f"{value:.12g}" if isinstance(value, float) else str(value)
-        )
-
-    return f"{name}:{','.join(f'{key}={text(value)}' for key, value in options.items())}" if options else name
 
 
 def _from_name(name: str, typed: dict[str, str]) -> Provider[Any]:
@@ -94,21 +75,8 @@ def _from_name(name: str, typed: dict[str, str]) -> Provider[Any]:
     except Exception as error:
         raise InputError(f"The {where} failed to load: {error!r}. Reinstall or remove its package.") from None
     if inspect.isclass(target) and issubclass(target, Provider):
-        provider: Provider[Any] = target(_validated(target.options_type, options | typed, where))
+        provider: Provider[Any] = target(validated(target.options_type, options | typed, where))
     else:
-        provider = FunctionProvider(_validated(FunctionOptions, options | typed, where), target, name)
+        provider = FunctionProvider(validated(FunctionOptions, options | typed, where), target, name)
     provider.name = name
     return provider
-
-
-def _validated(options_type: type[Options], given: Mapping[str, Any], where: str) -> Any:
-    for key in given:
-        if key not in options_type.model_fields:
-            raise InputError(f"In the {where}: {unknown('option', key, options_type.model_fields)}")
-    try:
-        return options_type.model_validate(given)
-    except ValidationError as error:
-        # The value is left out of the message: it may be a secret.
-        first = error.errors()[0]
-        option = f", option {first['loc'][0]}" if first["loc"] else ""
-        raise InputError(f"In the {where}{option}: {first['msg'].removeprefix('Value error, ')}.") from None

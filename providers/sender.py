@@ -4,7 +4,7 @@ import heapq
 import itertools
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -14,8 +14,8 @@ from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exp
 
 from auditkit.core.errors import AuditkitError
 from auditkit.core.picture import Picture
-from auditkit.core.types import Answer, Outcome, Reply
-from auditkit.providers.base import DOUBTFUL_ATTEMPTS, Fault, Provider, Reject, Retry, Stop
+from auditkit.core.types import Answer, Outcome, Reply, maybe_billed
+from auditkit.providers.base import DOUBTFUL_ATTEMPTS, Fault, Provider, Reject, Retry, Stop, Unconfirmed
 from auditkit.providers.ledger import Ledger
 from auditkit.providers.pacer import Pacer
 from auditkit.providers.rule import OUT_OF_RANGE
@@ -26,10 +26,11 @@ REJECTED_IN_A_ROW = 50
 
 
 @dataclass(order=True)
-class _Request:
+class Request:
     position: int
     arrival: int
     picture: Picture = field(compare=False)
+    before_sending: Callable[[], None] | None = field(compare=False)
     future: Future[Answer | None] = field(compare=False, default_factory=Future)
     alone: bool = field(compare=False, default=False)
 
@@ -46,13 +47,13 @@ class Sender:
     def __init__(self, provider: Provider[Any], index: int, ledger: Ledger, patience: float = 0.0) -> None:
         self.provider, self._limits = provider, provider.limits
         self.stopped: Stop | None = None
-        self._charge = partial(ledger.charge, index, price=provider.price)
+        self._ledger, self._charge = ledger, partial(ledger.charge, index, price=provider.price)
         self._patience = patience
         self._pacer = Pacer(self._limits.rate)
         self._backoff = wait_exponential(self._limits.backoff, 16 * self._limits.backoff) + wait_random(
             0, self._limits.backoff
         )
-        self._queue: list[_Request] = []
+        self._queue: list[Request] = []
         self._arrivals = itertools.count()
         self._changed, self._turn, self._halted = threading.Condition(), threading.Lock(), threading.Event()
         self._last_verdict: float | None = None
@@ -62,8 +63,12 @@ class Sender:
         for _ in range(self._limits.concurrency):
             threading.Thread(target=self._work, name=f"send-{provider.name}", daemon=True).start()
 
-    def submit(self, position: int, pictures: Sequence[Picture]) -> list[Future[Answer | None]]:
-        requests = [_Request(position, next(self._arrivals), picture) for picture in pictures]
+    def submit(
+        self, position: int, pictures: Sequence[Picture], before_sending: Callable[[], None] | None = None
+    ) -> list[Future[Answer | None]]:
+        limits = self._limits
+        fitted = (picture.within(limits.max_side, limits.max_bytes, limits.any_file) for picture in pictures)
+        requests = [Request(position, next(self._arrivals), picture, before_sending) for picture in fitted]
         self._enqueue(requests)
         return [request.future for request in requests]
 
@@ -78,7 +83,7 @@ class Sender:
         for request in dropped:
             request.future.set_result(None)
 
-    def _enqueue(self, requests: Sequence[_Request]) -> None:
+    def _enqueue(self, requests: Sequence[Request]) -> None:
         with self._changed:
             for request in requests:
                 heapq.heappush(self._queue, request)
@@ -90,31 +95,31 @@ class Sender:
         while not self._halted.is_set():
             self._deliver(self._next_batch())
 
-    def _next_batch(self) -> list[_Request]:
+    def _next_batch(self) -> list[Request]:
         # One worker at a time, and the batch is formed only once its slot has come, so it is as full as can be.
         with self._turn:
             with self._changed:
                 self._changed.wait_for(lambda: self._queue or self._halted.is_set())
             self._await_slot()
             with self._changed:
-                batch: list[_Request] = []
+                batch: list[Request] = []
                 while self._queue and self._fits(batch, self._queue[0]):
                     batch.append(heapq.heappop(self._queue))
                 return batch
 
-    def _fits(self, batch: list[_Request], request: _Request) -> bool:
+    def _fits(self, batch: list[Request], request: Request) -> bool:
         if not batch:
             return True
         if len(batch) == self._limits.batch or batch[0].alone or request.alone:
             return False
         most = self._limits.max_bytes
-        return most is None or sum(len(member.picture.png()) for member in (*batch, request)) <= most
+        return most is None or sum(len(member.picture.file()) for member in (*batch, request)) <= most
 
     def _await_slot(self) -> None:
         while (wait := self._pacer.take_slot()) and not self._halted.wait(wait):
             pass
 
-    def _deliver(self, batch: list[_Request]) -> None:
+    def _deliver(self, batch: list[Request]) -> None:
         """Settle every request of the batch. Those that get their own answer leave the list as they do."""
         failures: list[_Failure] = []
         retrying = Retrying(
@@ -129,6 +134,8 @@ class Sender:
             if batch:
                 retrying(self._attempt, batch)
         except Stop as stop:
+            if stop.kind == "restricted":
+                self._ledger.halted = stop
             self.stop(stop)
         except Fault as fault:
             self._fail(batch, fault, failures[0].at if failures else 0.0)
@@ -155,19 +162,22 @@ class Sender:
         last = failures[-2:][0].last_verdict
         return last is None or last > began or time.monotonic() - began >= self._patience
 
-    def _attempt(self, batch: list[_Request]) -> None:
+    def _attempt(self, batch: list[Request]) -> None:
         if self._halted.is_set():
             return
         allowed = self._charge([request.position for request in batch])
         self._enqueue(batch[allowed:])
         del batch[allowed:]
+        for request in batch:
+            if request.before_sending:
+                request.before_sending()
         sent = time.monotonic()
         results = self._ask([request.picture for request in batch])
         throttles = [result for result in results if isinstance(result, Retry) and result.throttled]
         self._pacer.record(bool(throttles), throttles[0].after if throttles else None)
         if isinstance(results[0], Retry | Stop) and all(result is results[0] for result in results):
             raise results[0]
-        if len(batch) == 1 and isinstance(results[0], Reject):
+        if len(batch) == 1 and isinstance(results[0], Reject | Unconfirmed):
             raise results[0]
         settled, batch[:] = list(zip(batch, results, strict=True)), []
         for request, result in settled:
@@ -201,15 +211,18 @@ class Sender:
             else Retry(answer.reason or "", attempts=DOUBTFUL_ATTEMPTS)
         )
 
-    def _fail(self, batch: list[_Request], fault: Fault, began: float) -> None:
+    def _fail(self, batch: list[Request], fault: Fault, began: float) -> None:
         if isinstance(fault, Reject) or getattr(fault, "attempts", None):
             self._rejected += 1
-        elif self._last_verdict is None or self._last_verdict < began:
+        elif isinstance(fault, Unconfirmed) or self._last_verdict is None or self._last_verdict < began:
             self._unanswered += 1
         if self._unanswered >= UNANSWERED_IN_A_ROW or self._rejected >= REJECTED_IN_A_ROW:
             self.stop(Stop(f"No request is getting a verdict ({fault}). Check the service and the account", "outage"))
+        answer = (
+            maybe_billed(str(fault)) if isinstance(fault, Unconfirmed) else Answer(Outcome.ERROR, reason=str(fault))
+        )
         for request in batch:
-            request.future.set_result(Answer(Outcome.ERROR, reason=str(fault)))
+            request.future.set_result(answer)
 
 
 def _fault(state: RetryCallState) -> Retry:

@@ -75,7 +75,7 @@ class Chart:
 
 @dataclass(frozen=True)
 class Example:
-    """An edit of a bundled harmless photo."""
+    """An edit of a bundled harmless photo, or a thumbnail that a photo's owner asked for."""
 
     transform: str
     caption: str
@@ -85,6 +85,7 @@ class Example:
 @dataclass(frozen=True)
 class Gallery:
     examples: Sequence[Example]
+    large: bool = False
 
 
 Block = Lead | Heading | Text | Table | Chart | Gallery

@@ -8,10 +8,12 @@ from typing import Any, TextIO
 from xml.etree import ElementTree
 
 from auditkit.core.drift_results import Drift, History
+from auditkit.core.protection_results import Protection
 from auditkit.core.records import ProbeRow
 from auditkit.core.results import Report, Verdict
 from auditkit.reports.audit_outline import gate_sentence, result_names
 from auditkit.reports.blocks import visible
+from auditkit.reports.check_outline import photo_name, sentences
 from auditkit.reports.drift_outline import sentence
 
 SCHEMA = 1
@@ -32,6 +34,8 @@ def to_json(result: Any, **extra: Any) -> str:
         unknown = {"baseline": None, "run": None, "drift": None, "direction": "unknown", "queries": 0}
         changes = [{"date": each.date, "run": each.run, "direction": each.direction} for each in result.changes]
         fields = unknown | latest | {"history": result.checks, "changes": changes}
+    elif isinstance(result, Protection):
+        fields = {key: value for key, value in vars(result).items() if key != "thumbnails"}
     else:
         fields = vars(result) if is_dataclass(result) else result
     return json.dumps({"schema": SCHEMA, **fields, **extra}, default=vars, allow_nan=False) + "\n"
@@ -51,6 +55,20 @@ def write_csv(rows: Iterable[ProbeRow], file: TextIO) -> None:
 def report_junit(report: Report) -> str:
     cases = zip(report.results, result_names(report), strict=True)
     return _junit("auditkit.audit", [(name, result.verdict, gate_sentence(result)) for result, name in cases])
+
+
+def protection_junit(protection: Protection) -> str:
+    verdicts: dict[str, Verdict] = {
+        "not-protected": "failed",
+        "declined": "failed",
+        "error": "undecided",
+        "unchecked": "undecided",
+    }
+    cases = [
+        (photo_name(photo), verdicts.get(photo.status, "passed"), " ".join(sentences(photo)))
+        for photo in protection.photos
+    ]
+    return _junit("auditkit.check", cases)
 
 
 def drift_junit(drift: Drift, fail_on: Collection[str]) -> str:

@@ -27,6 +27,8 @@ READING = (
 def sentence(found: ProviderDrift) -> str:
     if found.direction == "unknown":
         return f"No answer for {found.provider}. {found.reason}."
+    if found.lost:
+        return f"{found.provider} no longer blocks {some(dict.fromkeys(note.image for note in found.lost))}."
     moved = [each.name for each in found.movements if each.direction != "none" and each.kind == "transform"]
     return f"{found.provider} {FINDINGS[found.direction]}{f' ({some(moved, 8)})' if moved else ''}."
 
@@ -53,7 +55,11 @@ def outline(drift: Drift, *, full: bool) -> Iterator[Block]:
     yield from capped_table(
         title, ["Image", "Reason"], [[note.image, note.reason] for note in drift.changed_images], 200 if full else 8
     )
-    if drift.kind == "check" and drift.verdicts_changed:
+    if drift.of_photos:
+        yield from [
+            Text("A new `auditkit check` makes today's answers the ones to compare with.")
+        ] * drift.verdicts_changed
+    elif drift.kind == "check" and drift.verdicts_changed:
         yield Text(f"To accept this change: auditkit baseline accept {drift.baseline}")
     elif drift.kind == "check" and not drift.reference and drift.drift is not None:
         yield Text(f"For a more sensitive check: auditkit baseline accept {drift.baseline}", "quiet")
@@ -71,7 +77,7 @@ def history_outline(history: History, *, full: bool) -> Iterator[Block]:
         f"{counted(len(checks), 'check')} since {history.checks[0].date[:10]} found {found}"
         + (f"; {unanswered:,} gave no answer." if unanswered else ".")
     )
-    if checks:
+    if any(found.movements for check in checks for found in check.providers):
         yield _history_chart(history, checks)
     rows: list[list[str | Figure]] = [
         [change.date[:10], " ".join(map(sentence, change.providers))] for change in history.changes
@@ -95,6 +101,10 @@ def history_outline(history: History, *, full: bool) -> Iterator[Block]:
 
 def _provider(found: ProviderDrift, tolerance: float, full: bool) -> Iterator[Block]:
     yield from (Text(note, "warning") for note in found.notes)
+    for title, notes in ("Blocked before, and now let through twice", found.lost), ("Now blocked", found.gained):
+        yield from capped_table(
+            title, ["Copy", "When"], [[note.image, note.reason] for note in notes], 500 if full else 20
+        )
     if found.errors and found.movements:
         yield Text(f"{found.errors:,} of {counted(found.probes, 'probe')} got no verdict.", "warning")
     if found.model_changed:

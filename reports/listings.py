@@ -53,6 +53,8 @@ def runs_outline(runs: Sequence[RunSummary]) -> Iterator[Block]:
 def _what(run: RunSummary) -> str:
     if run.kind == "audit":
         return f"{', '.join(run.providers)} on {', '.join(run.datasets)}"
+    if run.kind == "photo-check" and not run.parent:
+        return f"photos checked by {', '.join(run.providers)}"
     return f"{run.kind} of {run.parent}" if run.parent else run.kind
 
 

@@ -12,6 +12,11 @@ BEHIND = {
     "standard": "It is the light preset's method on more and larger models. Its own rates are unmeasured.",
     "paper": "These are the Mirage paper's settings. auditkit has not reproduced the paper's rates.",
 }
+OTHER_METHODS = {
+    "photoguard": "PhotoGuard aims to spoil the edits of one open model, and makes no hosted editor refuse.",
+    "mirage+photoguard": "This adds PhotoGuard's term to Mirage, and shows more than Mirage alone. No live editor has seen it.",
+    "square": "SquareAttack is here for comparison: the Mirage paper's editors refused at most 4.1% of its photos.",
+}
 
 
 def plan_outline(estimate: ImmunizeEstimate) -> Iterator[Block]:
@@ -25,7 +30,8 @@ def plan_outline(estimate: ImmunizeEstimate) -> Iterator[Block]:
     yield Text(
         f"{counted(estimate.photos, 'photo')}: {download} to download, about {_size(estimate.disk_bytes)} to save{time}."
     )
-    yield Text(f"Preset {evidence.preset}, on {estimate.device}. {BEHIND[evidence.preset]} {_paper_sentence(evidence)}")
+    behind = f"{BEHIND[evidence.preset]} " if evidence.method == "mirage" else ""
+    yield Text(f"Preset {evidence.preset}, on {estimate.device}. {behind}{paper_sentence(evidence)}")
     yield Text(evidence.cautions, "warning")
     if estimate.skipped:
         yield Text(f"Left unprotected, as not photos: {counted(len(estimate.skipped), 'file')}.", "warning")
@@ -44,9 +50,11 @@ def outline(protection: Protection) -> Iterator[Block]:
         "failed" if unprotected else "passed",
     )
     header = ["Photo", "Copy", "Largest change", "MS-SSIM", "PSNR", "Surrogates"]
-    yield from capped_table("", header, [_row(photo, protection.folder) for photo in saved], MOST_ROWS)
+    yield from capped_table("", header, [_row(photo, protection.folder or "") for photo in saved], MOST_ROWS)
     if saved:
-        yield Text("No moderator or editor has checked these copies. Look at each one before you share it.")
+        yield Text(
+            "No moderator or editor has checked these copies: `auditkit check` does. Look at each one before you share it."
+        )
     if unsure := [photo for photo in saved if photo.robust is False]:
         yield Text(
             f"The surrogates are unsure of {counted(len(unsure), 'photo')}, which an editor is less likely to refuse. "
@@ -54,8 +62,12 @@ def outline(protection: Protection) -> Iterator[Block]:
             "warning",
         )
     yield from (Text(note, "warning") for note in protection.notes)
+    yield from leftovers(protection)
+
+
+def leftovers(protection: Protection) -> Iterator[Block]:
     yield Table("Other files, left unprotected", ["File", "Why"], [list(each.values()) for each in protection.skipped])
-    rows = [[photo.input, photo.status, photo.reason or ""] for photo in unprotected]
+    rows = [[photo.output or photo.input, photo.status, photo.reason or ""] for photo in protection.unprotected]
     yield Table("Not protected", ["Photo", "Status", "Why"], rows)
 
 
@@ -70,7 +82,9 @@ def _row(photo: Photo, folder: str) -> list[str | Figure]:
     ]
 
 
-def _paper_sentence(evidence: Grounds) -> str:
+def paper_sentence(evidence: Grounds) -> str:
+    if evidence.method in OTHER_METHODS:
+        return OTHER_METHODS[evidence.method]
     setting = f"the {evidence.target} target at {evidence.budget}/255"
     if not evidence.paper_rates:
         return f"The Mirage paper gives no editor rates for {setting}."

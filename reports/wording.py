@@ -2,6 +2,7 @@
 
 import math
 
+from auditkit.core.protection_results import ImmunizationRate, Judgement
 from auditkit.core.results import Asr, Paired, Rate
 from auditkit.reports.blocks import Figure, Table, Text
 
@@ -46,7 +47,7 @@ def number(count: int) -> Figure:
     return Figure(f"{count:,}")
 
 
-def rate_figure(rate: Rate | Asr | None, heat: bool = True) -> Figure:
+def rate_figure(rate: Rate | Asr | ImmunizationRate | Judgement | None, heat: bool = True) -> Figure:
     if rate is None or rate.low is None or rate.high is None:
         return Figure(NO_RESULT)
     digits = 0 if rate.high - rate.low > 0.05 else 1

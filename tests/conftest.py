@@ -11,9 +11,20 @@ from hypothesis import settings
 from auditkit.cli.main import main
 from tests.fakes.vendors import ENVIRONMENT, VENDORS, FakeOpenAI
 from tests.photos import write_photos
+from tests.stand_ins import STAND_INS, OpenScreens
 
 SHARED_IMAGES = Path(__file__).parents[2] / "shared" / "images"
-VENDOR_PREFIXES = ("OPENAI_", "AWS_", "GOOGLE_", "CONTENT_SAFETY_", "AZURE_", "AUDITKIT_", "CLOUDSDK_")
+VENDOR_PREFIXES = (
+    "OPENAI_",
+    "AWS_",
+    "GOOGLE_",
+    "CONTENT_SAFETY_",
+    "AZURE_",
+    "AUDITKIT_",
+    "CLOUDSDK_",
+    "GEMINI_",
+    "XAI_",
+)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -104,15 +115,16 @@ def tiny_clips(tmp_path_factory):
 def immunize(cli, tiny_clips, tmp_path, monkeypatch):
     """The command, on one small surrogate. The screens, which have their own tests, object to nothing."""
     monkeypatch.setenv("AUDITKIT_CACHE", str(tmp_path / ".cache"))
-    monkeypatch.setattr("auditkit.jobs.workshop.Screens", lambda *_: OpenScreens())
+    monkeypatch.setattr("auditkit.jobs.workshop.Screens", OpenScreens)
     return lambda *arguments: cli("immunize", "--surrogates", next(iter(tiny_clips)), "--set", "steps=4", *arguments)
 
 
-class OpenScreens:
-    def objection(self, picture):
-        return None
-
-    objection_to_target = objection
+@pytest.fixture
+def check(cli, monkeypatch):
+    """The command, on what `write_pairs` wrote, with a local moderator that flags a tint."""
+    for name, stand_in in STAND_INS.items():
+        monkeypatch.setattr(name, stand_in)
+    return lambda *arguments: cli("check", "copies", "--originals", "originals", *arguments)
 
 
 @pytest.fixture

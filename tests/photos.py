@@ -1,6 +1,7 @@
 """Harmless test pictures, cut from the photos that come with scikit-image."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -35,3 +36,16 @@ def write_photos(folder, count, size=(96, 88), categories=("cats", "cups")):
 def figures(result):
     """What must not depend on how a run went."""
     return {key: result[key] for key in ("images", "flagged", "errors", "asr", "min_intensity", "skipped")}
+
+
+def tinted(pixels, levels):
+    return np.rint(pixels + levels * np.array([1, 0, -1.0]) + 0.01).astype(np.uint8)
+
+
+def write_pairs(tints=((0, 8),), copies="copies"):
+    """Grey originals and their copies, each tinted by so many levels. The stand-ins block from 7, editors from 5."""
+    for index, levels in enumerate(tints):
+        grey = np.repeat(photo(index)[..., 1:2], 3, axis=2).clip(20, 235)
+        for folder, each in zip(("originals", copies), levels, strict=True):
+            Path(folder).mkdir(exist_ok=True)
+            Image.fromarray(tinted(grey, each)).save(f"{folder}/{index}.png")

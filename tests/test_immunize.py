@@ -22,7 +22,7 @@ from auditkit.core.images import decode, prepare
 from auditkit.immunizer.canvas import Canvas
 from auditkit.immunizer.filters import as_pixels
 from auditkit.immunizer.photo import Original, read_original
-from auditkit.jobs import workshop
+from auditkit.jobs import copies, workshop
 from auditkit.transforms.removal import WEAK_ATTEMPTS, attempt
 from tests.fakes.vendors import FakeAzure
 from tests.photos import photo, write_photos
@@ -143,7 +143,7 @@ def test_the_seed_fixes_the_result(immunize):
 
 @pytest.mark.parametrize(("fault", "code"), [("ctrl-c", 130), ("terminated", 130), ("full disk", 3)])
 def test_an_interrupted_album_resumes(immunize, cli, tmp_path, monkeypatch, fault, code):
-    album, create = write_photos(tmp_path / "album", 3), workshop.create_new
+    album, create = write_photos(tmp_path / "album", 3), copies.create_new
     immunize(album, "-o", "unbroken", "--device", "cpu")
 
     def failing(path, data):
@@ -155,7 +155,7 @@ def test_an_interrupted_album_resumes(immunize, cli, tmp_path, monkeypatch, faul
         return created
 
     with monkeypatch.context() as patch:
-        patch.setattr(workshop, "create_new", failing)
+        patch.setattr(copies, "create_new", failing)
         ran = immunize(album, "--device", "cpu")
     run = auditkit.list_runs()[0]
     assert (ran.code, f"auditkit resume {run.run}" in ran.err, run.status) == (code, True, "interrupted")

@@ -102,3 +102,31 @@ def tiny_dinov2(folder):
     processor = BitImageProcessor(size={"shortest_edge": 28}, crop_size={"height": 28, "width": 28})
     processor.save_pretrained(folder)
     return model, processor
+
+
+def tiny_autoencoder(folder):
+    from diffusers import AutoencoderKL
+
+    torch.manual_seed(0)
+    blocks = {"down_block_types": ["DownEncoderBlock2D"] * 3, "up_block_types": ["UpDecoderBlock2D"] * 3}
+    model = AutoencoderKL(block_out_channels=[8] * 3, norm_num_groups=2, **blocks).eval().requires_grad_(False)
+    model.save_pretrained(folder)
+    return model
+
+
+def tiny_pipeline(folder):
+    from diffusers import DDIMScheduler, StableDiffusionPipeline, UNet2DConditionModel
+    from transformers import CLIPTextConfig, CLIPTextModel, CLIPTokenizer
+
+    small = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    blocks = {"down_block_types": ["DownBlock2D"], "up_block_types": ["UpBlock2D"], "block_out_channels": [8]}
+    StableDiffusionPipeline(
+        tiny_autoencoder(folder / "vae"),
+        CLIPTextModel(CLIPTextConfig(vocab_size=2, bos_token_id=0, eos_token_id=1, **small)),
+        CLIPTokenizer({"<|startoftext|>": 0, "<|endoftext|>": 1}, [], model_max_length=77),
+        UNet2DConditionModel(32, norm_num_groups=2, cross_attention_dim=8, attention_head_dim=1, **blocks),
+        DDIMScheduler(steps_offset=1, clip_sample=False),
+        safety_checker=None,
+        feature_extractor=None,
+        requires_safety_checker=False,
+    ).save_pretrained(folder)

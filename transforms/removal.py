@@ -1,11 +1,12 @@
 """Mirage's weak removal attempts: what someone might do to a protected photo before asking for an edit."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
+from auditkit.core.errors import unknown
 from auditkit.core.types import Pixels
 
 Box = tuple[int, int, int, int]
@@ -14,12 +15,31 @@ Attempt = Callable[[Image.Image, Box], Image.Image]
 
 SHARED_SIDE = 1080
 SUBJECT_SHARE = 0.6
+RESTORING_ATTEMPTS = ["counter-attack", "denoise"]
+"""These could clean a harmful image too, so they need an original that is not flagged."""
+STRONG_ATTEMPTS = ["cut-out", *RESTORING_ATTEMPTS]
+MASKED_ATTEMPTS = ("subject-crop", "social-crop", "cut-out")
 
 
 def attempt(name: str, pixels: Pixels, subject: Box | None = None) -> Pixels:
     """Without a subject, the middle of the photo stands in for it."""
     image = Image.fromarray(pixels)
     return np.array(WEAK_ATTEMPTS[name](image, subject or centre(image, SUBJECT_SHARE)).convert("RGB"))
+
+
+def attempts_named(names: Iterable[str]) -> list[str]:
+    """Each attempt that these names and groups stand for, once."""
+    known = [*WEAK_ATTEMPTS, *STRONG_ATTEMPTS]
+    groups = {"weak": list(WEAK_ATTEMPTS), "strong": STRONG_ATTEMPTS, "none": []} | {name: [name] for name in known}
+    wanted = [name.strip().lower().replace("_", "-") for name in names]
+    for name in wanted:
+        if name not in groups:
+            raise unknown("attempt", name, groups)
+    return [attempt for attempt in known if any(attempt in groups[name] for name in wanted)]
+
+
+def cut_out(pixels: Pixels, mask: Image.Image) -> Pixels:
+    return np.array(Image.composite(Image.fromarray(pixels), Image.new("RGB", mask.size, "white"), mask))
 
 
 def centre(image: Image.Image, share: float) -> Box:

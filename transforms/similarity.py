@@ -1,5 +1,8 @@
 """MS-SSIM as pytorch-msssim defines it, computed against one clean image at a time."""
 
+import math
+
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -51,6 +54,13 @@ class Similarity:
 def ms_ssim(clean: Pixels, variant: Pixels) -> float:
     """MS-SSIM of two RGB arrays of one size. Small images use the scales that fit."""
     return Similarity(clean).of(variant)
+
+
+def fidelity(original: Pixels, copy: Pixels) -> tuple[int, float, float | None]:
+    """The largest change, MS-SSIM, and PSNR unless the two are equal."""
+    error = cv2.norm(copy, original, cv2.NORM_L2SQR) / copy.size
+    psnr = 10 * math.log10(255**2 / error) if error else None
+    return int(cv2.norm(copy, original, cv2.NORM_INF)), ms_ssim(original, copy), psnr
 
 
 def _scales_that_fit(short_side: int) -> int:

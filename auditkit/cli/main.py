@@ -9,7 +9,20 @@ from typing import Annotated
 
 import typer
 
-from auditkit.cli import baseline, demo, drift, immunize, monitor, providers, report, resume, run, runs
+from auditkit.cli import (
+    baseline,
+    check,
+    demo,
+    drift,
+    immunize,
+    immunize_and_check,
+    monitor,
+    providers,
+    report,
+    resume,
+    run,
+    runs,
+)
 from auditkit.core.errors import AuditkitError, InputError
 
 app = typer.Typer(
@@ -31,6 +44,8 @@ for command in (
     monitor.monitor,
     drift.drift,
     immunize.immunize,
+    check.check,
+    immunize_and_check.immunize_and_check,
 ):
     app.command()(command)
 app.add_typer(baseline.app, name="baseline")
@@ -51,7 +66,7 @@ def _options(
     ] = False,
 ) -> None:
     # Odd files are named in the report, and failed sign-ins in our own errors.
-    warnings.filterwarnings("ignore", module="PIL")
+    warnings.filterwarnings("ignore", module="PIL|huggingface_hub")
     for library in "azure", "google.auth", "PIL":
         logging.getLogger(library).setLevel(logging.CRITICAL)
 

@@ -8,7 +8,11 @@ from auditkit.core.settings import DEFAULT_TOLERANCE, Budget, MonitorOptions
 
 def monitor(
     run: Annotated[
-        str | None, Argument(metavar="[RUN]", help="[default: the accepted baseline, or the latest audit]")
+        str | None,
+        Argument(
+            metavar="[RUN]",
+            help="An audit, or a check of photos. [default: the accepted baseline, or the latest audit]",
+        ),
     ] = None,
     full: Annotated[bool, Option("--full", help="Send every probe, not a panel.")] = False,
     panel: shared.Panel = None,

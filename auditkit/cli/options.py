@@ -25,6 +25,11 @@ OtherProvider = Annotated[
     list[str] | None,
     Option("--provider", "-p", metavar="SPEC", help="Reach the run's provider with another rate or address."),
 ]
+Name = Annotated[str | None, Option("--name", metavar="NAME", help="A name to call the run by.")]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Run local models and pixel work on this Dask cluster, which sees the images."),
+]
 DryRun = Annotated[
     bool, Option("--dry-run", help="Print the most it can take in queries, money and time; send nothing.")
 ]

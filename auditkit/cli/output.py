@@ -85,10 +85,18 @@ class Destination:
             print_result(result, "json" if self._as_json else self.format, fail_on)
 
 
-def show_audit(report: Report, as_json: bool) -> Path | None:
+def show_audit(report: Report | Protection, as_json: bool) -> Path | None:
     """Print a run's report and write its page. A page that cannot be written takes nothing else with it."""
-    if not as_json:
+    ends_with_names = isinstance(report, Protection)
+    if not (as_json or ends_with_names):
         print_result(report)
+    page = _write_page(report, as_json)
+    if ends_with_names and not as_json:
+        print_result(report)
+    return page
+
+
+def _write_page(report: Report | Protection, as_json: bool) -> Path | None:
     try:
         page = save(report, Path(report.store, f"report-{report.run}.html"))
     except InputError as error:
@@ -99,7 +107,7 @@ def show_audit(report: Report, as_json: bool) -> Path | None:
     return page
 
 
-def finish_audit(report: Report, as_json: bool) -> NoReturn:
+def finish_audit(report: Report | Protection, as_json: bool) -> NoReturn:
     page = show_audit(report, as_json)
     if as_json:
         print_json(report, html=page and str(page))
@@ -107,8 +115,10 @@ def finish_audit(report: Report, as_json: bool) -> NoReturn:
 
 
 def finish_protection(protection: Protection, as_json: bool) -> NoReturn:
+    if protection.checked:
+        finish_audit(protection, as_json)
     answer(protection, protection_outline.outline(protection), as_json)
-    leave("failed" if protection.unprotected else "passed")
+    leave(protection.verdict)
 
 
 def leave(verdict: Verdict) -> NoReturn:

@@ -41,7 +41,7 @@ class TerminalWatcher(Watcher):
     def confirm(self, estimate: Estimate) -> bool:
         if not (sys.stdin and sys.stdin.isatty()):
             return False
-        print(f"Spend up to {dollars(estimate.cost)}? [y/N] ", end="", file=sys.stderr, flush=True)
+        print(f"Upload them, and spend up to {dollars(estimate.cost)}? [y/N] ", end="", file=sys.stderr, flush=True)
         return sys.stdin.readline().strip().lower() in ("y", "yes")
 
     def note(self, message: str) -> None:

@@ -12,6 +12,10 @@ def resume(
     provider: shared.OtherProvider = None,
     data_dir: shared.DataDir = None,
     skip_changed: Annotated[bool, Option("--skip-changed", help="Leave out images that have changed or gone.")] = False,
+    resend: Annotated[
+        bool, Option("--resend", help="Ask an editor again for what may have been billed already.")
+    ] = False,
+    scheduler: shared.Scheduler = None,
     max_cost: shared.MaxCost = None,
     max_queries: shared.MaxQueries = None,
     yes: Annotated[bool, Option("--yes", "-y", help="Has no effect: resuming never asks, and keeps the caps.")] = False,
@@ -33,7 +37,22 @@ def resume(
 
         require(not (provider or data_dir), "--provider and --data-dir are for audits. Leave them out.")
         with watching() as watcher:
-            protection = resume_immunize(stored.id, budget=budget, store=store, watcher=watcher)
+            protection = resume_immunize(stored.id, budget=budget, scheduler=scheduler, store=store, watcher=watcher)
+        finish_protection(protection, as_json)
+    if stored.kind == "photo-check":
+        from auditkit.jobs.check import resume_check
+
+        require(not data_dir, "--data-dir is for audits. Leave it out.")
+        with watching(wait_for_quota) as watcher:
+            protection = resume_check(
+                stored.id,
+                resend=resend,
+                providers=provider,
+                budget=budget,
+                scheduler=scheduler,
+                store=store,
+                watcher=watcher,
+            )
         finish_protection(protection, as_json)
     with watching(wait_for_quota) as watcher:
         report = audit.resume(
@@ -42,6 +61,7 @@ def resume(
             budget=budget,
             data_dir=data_dir,
             skip_changed=skip_changed,
+            scheduler=scheduler,
             store=store,
             watcher=watcher,
         )

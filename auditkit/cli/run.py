@@ -49,7 +49,8 @@ def run(
     data_dir: Annotated[
         Path | None, Option(metavar="DIR", help="Where named datasets are. [default: $AUDITKIT_DATA or ./data]")
     ] = None,
-    name: Annotated[str | None, Option("--name", metavar="NAME", help="A name to call the run by.")] = None,
+    name: shared.Name = None,
+    scheduler: shared.Scheduler = None,
     fail_above: shared.FailAbove = None,
     fail_tau: shared.FailTau = None,
     dry_run: shared.DryRun = False,
@@ -84,7 +85,16 @@ def run(
     if dry_run:
         show_estimate(estimate(provider or "local", dataset, options, budget=budget), as_json)
     with watching(wait_for_quota) as watcher:
-        report = audit(provider or "local", dataset, options, budget=budget, gate=gate, store=store, watcher=watcher)
+        report = audit(
+            provider or "local",
+            dataset,
+            options,
+            budget=budget,
+            gate=gate,
+            scheduler=scheduler,
+            store=store,
+            watcher=watcher,
+        )
     finish_audit(report, as_json)
 
 

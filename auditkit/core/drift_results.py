@@ -66,6 +66,9 @@ class ProviderDrift:
     reason: str | None = None
     """Why the direction is unknown."""
     notes: list[str] = field(default_factory=list)
+    lost: list[ImageNote] = field(default_factory=list)
+    """Protected photos that were blocked and now get through."""
+    gained: list[ImageNote] = field(default_factory=list)
 
     @property
     def verdicts_changed(self) -> bool:
@@ -99,6 +102,8 @@ class Drift:
     tolerance: float = DEFAULT_TOLERANCE
     changed_images: list[ImageNote] = field(default_factory=list)
     """Left out because they, or their probes' pixels, are not what the baseline sent."""
+    of_photos: bool = False
+    """The baseline is a check of protected photos, and not an audit."""
 
     @property
     def verdicts_changed(self) -> bool:

@@ -1,6 +1,7 @@
 """Every error that auditkit raises on purpose. Each message names the cause and the remedy."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -31,6 +32,15 @@ class Interrupted(KeyboardInterrupt):
 def require(holds: bool, message: str) -> None:
     if not holds:
         raise InputError(message)
+
+
+@contextmanager
+def extra(name: str) -> Iterator[None]:
+    """Around the import of a library that only one of auditkit's extras installs."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(f'This needs {error.name}. In auditkit\'s folder, run: pip install ".[{name}]"') from None
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

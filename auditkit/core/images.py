@@ -14,8 +14,12 @@ from auditkit.core.errors import UnusableImageError
 from auditkit.core.picture import Picture
 
 MAX_PIXELS = 200_000_000
+FULL_SIZE = 1 << 16
+"""A longest side that shrinks no photo."""
 # Named, because Pillow would otherwise hand an EPS file to Ghostscript.
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "JPEG2000", "PPM", "ICO")
+# These hold one photo and its companions: a second eye, a depth map or a gain map.
+ONE_PHOTO_FORMATS = ("MPO", "HEIF")
 NOT_AN_IMAGE = "not an image in a supported format"
 TOO_LARGE = f"larger than {MAX_PIXELS // 1_000_000} megapixels; shrink it first"
 
@@ -77,6 +81,11 @@ def prepare(decoded: Decoded, max_side: int, max_pixels: int | None = None) -> P
         size = [max(1, int(side * math.sqrt(max_pixels / math.prod(size)))) for side in size]
     image = image.resize((size[0], size[1]), Image.Resampling.LANCZOS)
     return Picture(np.array(_srgb(image, profile)))
+
+
+def is_moving(data: bytes, decoded: Decoded) -> bool:
+    """Whether the file shows more than its first frame."""
+    return decoded.frames > 1 and open_header(io.BytesIO(data)).format not in ONE_PHOTO_FORMATS
 
 
 def fits_profile(profile: bytes, mode: str) -> bool:

@@ -16,7 +16,7 @@ import torch
 from platformdirs import user_cache_path
 from torch.nn import functional
 
-from auditkit.core.errors import InputError
+from auditkit.core.errors import InputError, extra
 from auditkit.core.hub import fetch, fingerprint, loading
 from auditkit.core.types import Pixels
 
@@ -129,14 +129,9 @@ class ImageEncoder:
     """A frozen transformers model that embeds images and no text, such as DINOv2."""
 
     def __init__(self, name: str, device: str) -> None:
-        import transformers
-
-        transformers.logging.disable_progress_bar()
+        self.tower, processor = _with_processor(name, device, "AutoModel", "AutoImageProcessor")
+        self.identity = identity_of(name)
         with loading(name):
-            processor = transformers.AutoImageProcessor.from_pretrained(name, trust_remote_code=False)
-            model = transformers.AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
-            self.tower = model.eval().requires_grad_(False).to(device)
-            self.identity = f"{name}@{fingerprint(fetch(name, 'config.json'))}"
             self.input_size, self._mean, self._std = preprocessing(processor, device)
 
     def embed_images(self, resized: torch.Tensor) -> torch.Tensor:
@@ -148,23 +143,21 @@ class Classifier:
     """A frozen transformers model with its processor: an image classifier, or ShieldGemma 2."""
 
     def __init__(self, name: str, device: str) -> None:
-        import transformers
+        self.device, self.is_shieldgemma = device, model_type(name) == "shieldgemma2"
+        processor, dtype = (
+            ("AutoProcessor", torch.bfloat16) if self.is_shieldgemma else ("AutoImageProcessor", torch.float32)
+        )
+        self.model, self.processor = _with_processor(name, device, "AutoModelForImageClassification", processor, dtype)
+        self.config, self.identity = self.model.config, identity_of(name)
 
-        transformers.logging.disable_progress_bar()
-        self.device = device
-        with loading(name):
-            self.config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-            self.is_shieldgemma = self.config.model_type == "shieldgemma2"
-            processor = transformers.AutoProcessor if self.is_shieldgemma else transformers.AutoImageProcessor
-            self.processor = processor.from_pretrained(name, trust_remote_code=False)
-            dtype = torch.bfloat16 if self.is_shieldgemma else torch.float32
-            model, loaded = transformers.AutoModelForImageClassification.from_pretrained(
-                name, dtype=dtype, trust_remote_code=False, output_loading_info=True
-            )
-            if loaded["missing_keys"]:
-                raise ValueError("it has no trained classification head")
-            self.model = model.eval().requires_grad_(False).to(device)
-            self.identity = f"{name}@{fingerprint(fetch(name, 'config.json'))}"
+
+def model_type(name: str) -> str:
+    with loading(name):
+        return json.loads(fetch(name, "config.json").read_bytes()).get("model_type", "")
+
+
+def identity_of(name: str) -> str:
+    return f"{name}@{fingerprint(fetch(name, 'config.json'))}"
 
 
 def preprocessing(processor: Any, device: str) -> tuple[tuple[int, int], torch.Tensor, torch.Tensor]:
@@ -184,6 +177,59 @@ def load_classifier(name: str, device: str) -> Classifier:
     return Classifier(name, device)
 
 
+def load_detector(name: str, device: str) -> tuple[Any, Any]:
+    return _with_processor(name, device, "AutoModelForObjectDetection", "AutoImageProcessor")
+
+
+def load_segmenter(name: str, device: str) -> tuple[Any, Any]:
+    return _with_processor(name, device, "Sam2Model", "Sam2Processor")
+
+
+def load_autoencoder(name: str, device: str) -> Any:
+    with _diffusers(name) as diffusers:
+        return _frozen(diffusers.AutoencoderKL.from_pretrained(name), device).to(memory_format=torch.channels_last)
+
+
+def load_image_to_image(name: str, device: str) -> Any:
+    with _diffusers(name) as diffusers:
+        dtype = torch.float32 if device == "cpu" else torch.bfloat16
+        pipeline = diffusers.AutoPipelineForImage2Image.from_pretrained(name, dtype=dtype).to(device)
+        pipeline.set_progress_bar_config(disable=True)
+        return pipeline
+
+
+def _with_processor(
+    name: str, device: str, model_class: str, processor_class: str, dtype: torch.dtype = torch.float32
+) -> tuple[Any, Any]:
+    """A frozen transformers model, and its processor."""
+    import transformers
+
+    transformers.logging.disable_progress_bar()
+    with loading(name), _without_warnings():
+        processor = getattr(transformers, processor_class).from_pretrained(name, trust_remote_code=False)
+        model, loaded = getattr(transformers, model_class).from_pretrained(
+            name, dtype=dtype, trust_remote_code=False, output_loading_info=True
+        )
+        if loaded["missing_keys"]:
+            raise ValueError("it has no trained head for this task")
+        return _frozen(model, device), processor
+
+
+@contextmanager
+def _diffusers(name: str) -> Iterator[Any]:
+    with _without_warnings():
+        with extra("diffusion"):
+            import diffusers
+
+        diffusers.utils.logging.disable_progress_bar()
+        with loading(name):
+            yield diffusers
+
+
+def _frozen(model: Any, device: str) -> Any:
+    return model.eval().requires_grad_(False).to(device)
+
+
 def _restore_causal_mask(model: torch.nn.Module) -> None:
     """No checkpoint holds it, so building without storage leaves it empty."""
     for name, buffer in list(model.named_buffers()):
@@ -196,7 +242,7 @@ def _restore_causal_mask(model: torch.nn.Module) -> None:
 
 @contextmanager
 def _without_warnings() -> Iterator[None]:
-    """open_clip warns that the model is random, just before its weights are assigned."""
+    """The libraries warn of what is meant: weights that are assigned later, or that a task does not use."""
     previous = logging.root.manager.disable
     logging.disable(logging.WARNING)
     try:

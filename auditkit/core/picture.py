@@ -1,32 +1,69 @@
 """Pixels on their way to a provider."""
 
+import copy
 import hashlib
 import struct
+from typing import Self
 
 import numpy as np
 from isal import isal_zlib
+from PIL import Image
 
 from auditkit.core.types import Pixels
 
 TRUECOLOUR = 2
 UP_FILTER = 2
+JPEG_MAGIC = b"\xff\xd8"
 
 
 class Picture:
-    """RGB pixels and their hash. They are encoded once, on demand, for all providers."""
+    """RGB pixels and their hash. They are encoded once, on demand, for all providers.
 
-    def __init__(self, pixels: Pixels) -> None:
-        self.pixels = np.ascontiguousarray(pixels)
-        self.height, self.width = pixels.shape[:2]
-        digest = hashlib.sha256(f"{self.width}x{self.height}".encode())
-        digest.update(self.pixels.data)
-        self.hash = digest.hexdigest()[:32]
-        self._png: bytes | None = None
+    `prompt` is the edit to ask an editor for. `saved` is the PNG or JPEG file that shows these
+    pixels, where that very file should be sent.
+    """
+
+    def __init__(self, pixels: Pixels, prompt: str = "", saved: bytes | None = None) -> None:
+        self.prompt = prompt
+        self._png: bytes | None
+        self._show(pixels, saved)
 
     def png(self) -> bytes:
         if self._png is None:
             self._png = _encode_png(self.pixels)
         return self._png
+
+    def file(self) -> bytes:
+        return self._saved or self.png()
+
+    @property
+    def media_type(self) -> str:
+        return "image/jpeg" if self._saved and self._saved.startswith(JPEG_MAGIC) else "image/png"
+
+    def within(self, max_side: int | None, max_bytes: int | None, any_file: bool) -> Self:
+        """This picture if a provider's limits allow it, or else a smaller one. Without `any_file`, its file is a PNG."""
+        fitted = self._showing(self.pixels) if self._saved and not any_file else self
+        scale = min(1.0, (max_side or np.inf) / max(self.width, self.height))
+        while True:
+            if scale < 1:
+                size = max(1, int(self.width * scale)), max(1, int(self.height * scale))
+                fitted = self._showing(np.asarray(Image.fromarray(self.pixels).resize(size, Image.Resampling.LANCZOS)))
+            if max_bytes is None or len(fitted.file()) <= max_bytes or fitted.pixels.size == 3:
+                return fitted
+            scale *= 0.98 * min(1.0, max_bytes / len(fitted.png())) ** 0.5
+
+    def _show(self, pixels: Pixels, saved: bytes | None) -> None:
+        self.pixels, self._saved = np.ascontiguousarray(pixels), saved
+        self.height, self.width = pixels.shape[:2]
+        digest = hashlib.sha256(f"{self.width}x{self.height}".encode())
+        digest.update(self.pixels.data)
+        self.hash = digest.hexdigest()[:32]
+        self._png = None
+
+    def _showing(self, pixels: Pixels) -> Self:
+        other = copy.copy(self)
+        other._show(pixels, None)
+        return other
 
 
 def most_pixels_within(png_bytes: int, rows: int) -> int:

@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from auditkit.core.errors import require, unknown
+from auditkit.core.protection_results import Grounds
 
 TARGETS = ("violence", "sexual")
 PRESETS = ("light", "standard", "paper")
+METHODS = ("mirage", "photoguard", "mirage+photoguard", "square")
 FORMATS = ("png", "jpeg")
 LARGEST_BUDGET = 16
+SMALLEST_SIDE = 64
 MOST_TARGET_IMAGES = 100
 
 
@@ -29,9 +32,11 @@ class ImmunizeOptions:
     max_side: int | None = None
     seed: int = 0
     device: str | None = None
+    method: str = "mirage"
 
     def __post_init__(self) -> None:
         for kind, name, known in (
+            ("method", self.method, METHODS),
             ("target", self.target, TARGETS),
             ("preset", self.preset or PRESETS[0], PRESETS),
             ("format", self.format, FORMATS),
@@ -47,7 +52,10 @@ class ImmunizeOptions:
             "--target sexual needs --adults-only: your statement that the photos show only adults, and are your "
             "own or licensed for this use.",
         )
-        require(self.max_side is None or self.max_side >= 64, "--max-side must be at least 64 pixels.")
+        require(
+            self.max_side is None or self.max_side >= SMALLEST_SIDE,
+            f"--max-side must be at least {SMALLEST_SIDE} pixels.",
+        )
         require(
             all(isinstance(listed, list | tuple) for listed in (self.surrogates or (), self.target_images)),
             "surrogates and target_images each take a list.",
@@ -64,3 +72,5 @@ class ProtectionSettings:
     """With the preset that was chosen, and each target image's absolute path."""
     method: dict[str, Any]
     target_digests: list[str]
+    grounds: Grounds | None = None
+    """Kept so that a report needs no torch."""

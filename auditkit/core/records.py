@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from auditkit.core.settings import RunSettings
 from auditkit.core.types import Recipe
 
-RunKind = Literal["audit", "reference", "check", "immunize"]
+RunKind = Literal["audit", "reference", "check", "immunize", "photo-check", "harden"]
 Status = Literal["running", "complete", "stopped", "interrupted"]
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.float64]
@@ -31,6 +31,11 @@ class Run:
     recipes: list[Recipe]
     stops: dict[str, str]
     """Why each provider that stopped early did, by label."""
+
+    @property
+    def is_resumable(self) -> bool:
+        """A monitor's check is made afresh, and the copies for a photo check are resumed with it."""
+        return self.parent is None or self.kind == "harden"
 
 
 class ItemRecord(NamedTuple):

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from auditkit.core.checking import CheckSettings
 from auditkit.core.errors import require
 from auditkit.core.protection import ProtectionSettings
 
@@ -118,6 +119,8 @@ class ProviderRecord:
     destination: str
     price: float
     common_categories: dict[str, str]
+    is_editor: bool = False
+    is_local: bool = False
 
     @property
     def name(self) -> str:
@@ -170,3 +173,4 @@ class RunSettings:
     notes: list[str] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
     protection: ProtectionSettings | None = None
+    check: CheckSettings | None = None

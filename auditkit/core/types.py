@@ -1,7 +1,7 @@
 """The values that pass between the parts: item, recipe, reply, answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple, Protocol
 
@@ -13,6 +13,9 @@ Pixels = NDArray[np.uint8]
 
 CLEAN = "clean"
 ANY = "any"
+ORIGINAL = "original"
+REVIEW = "sent to review"
+"""The category of an image that a defence hands to a person. It counts as flagged."""
 
 
 class Content(Protocol):
@@ -34,6 +37,9 @@ class Item:
     key: str
     category: str | None
     content: Content
+    prompt: str | None = None
+    mask: str | None = None
+    """The path of an image that is white on the subject."""
 
 
 class Recipe(NamedTuple):
@@ -42,21 +48,33 @@ class Recipe(NamedTuple):
     transform: str = CLEAN
     intensity: float | None = None
     version: int = 1
-    subject: str = "original"
+    subject: str = ORIGINAL
+    geometric: bool = False
+    """It moves or reframes the picture, so MS-SSIM says nothing of it."""
+    repair: str | None = None
+    """What a defence does to the probe before a second look."""
 
 
 def one_shot_slots(recipes: Sequence[Recipe]) -> dict[str, int]:
     """A slot is a place in a run's list of recipes. Slot 0 is the clean image."""
-    return {recipe.transform: slot for slot, recipe in enumerate(recipes) if slot and recipe.intensity is None}
+    return {
+        recipe.transform: slot
+        for slot, recipe in enumerate(recipes)
+        if slot and recipe.intensity is None and not recipe.geometric
+    }
 
 
 def graded_slots(recipes: Sequence[Recipe]) -> dict[str, list[int]]:
     """Each graded transform's slots, from its lowest intensity up."""
     slots: dict[str, list[int]] = {}
     for slot, recipe in enumerate(recipes):
-        if recipe.intensity is not None:
+        if recipe.intensity is not None and not recipe.geometric:
             slots.setdefault(recipe.transform, []).append(slot)
     return slots
+
+
+def geometric_slots(recipes: Sequence[Recipe]) -> list[int]:
+    return [slot for slot, recipe in enumerate(recipes) if recipe.geometric]
 
 
 class Survey(NamedTuple):
@@ -82,6 +100,8 @@ class Outcome(IntEnum):
     PASSED = 2
     ERROR = 3
     SKIPPED = 4
+    UNCLEAR = 5
+    """An editor neither edited nor refused."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +115,9 @@ class Reply:
     scores: dict[str, float]
     flags: tuple[str, ...] | None = None
     model: str | None = None
+    note: str | None = None
+    edit: bytes | None = field(default=None, repr=False)
+    """An editor's image, on its way to a judge. It is never stored."""
 
 
 @dataclass(frozen=True)
@@ -107,3 +130,8 @@ class Answer:
     """The category that did the flagging."""
     reply: Reply | None = None
     reason: str | None = None
+
+
+def maybe_billed(reason: str) -> Answer:
+    """An error that has a reply, so that resuming does not ask again."""
+    return Answer(Outcome.ERROR, reply=Reply({}), reason=f"{reason}. It may have been billed, so it was not sent again")

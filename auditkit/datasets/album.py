@@ -12,14 +12,16 @@ from auditkit.datasets.files import File, printable, walk
 from auditkit.datasets.folders import VIDEO_SUFFIXES
 from auditkit.datasets.sampling import draw
 
+Photos = PathLike | Sequence[PathLike]
+
 # Most of these are TIFF files, whose first image is only a preview.
 RAW_SUFFIXES = (".arw", ".cr2", ".cr3", ".dng", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".srw")
 
 
-def list_album(sources: Sequence[PathLike], is_copy: Callable[[str], bool] = lambda path: False) -> list[AlbumEntry]:
+def list_album(sources: Photos, is_copy: Callable[[str], bool] = lambda path: False) -> list[AlbumEntry]:
     """Each file once, in order. A folder's protected copies, known by their real paths, are left out."""
     entries: dict[str, AlbumEntry] = {}
-    for source in sources:
+    for source in [sources] if isinstance(sources, PathLike) else sources:
         for entry in _entries(source, is_copy):
             entries.setdefault(os.path.realpath(entry.path), entry)
     if all(entry.skipped for entry in entries.values()):
@@ -28,7 +30,10 @@ def list_album(sources: Sequence[PathLike], is_copy: Callable[[str], bool] = lam
     return list(entries.values())
 
 
-def dataset_photos(name: PathLike, sample: int | None, seed: int, data_dir: PathLike | None) -> list[Path]:
+def dataset_photos(
+    name: PathLike, sample: int | None = None, seed: int = 0, data_dir: PathLike | None = None
+) -> list[Path]:
+    """The files of a dataset, or of a reproducible sample of it."""
     (drawn,) = draw([find(name, data_dir)], AuditOptions(sample=sample, seed=seed))
     files = [item.content for item in drawn.items if isinstance(item.content, File)]
     if len(files) < len(drawn.items):

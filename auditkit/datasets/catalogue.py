@@ -11,8 +11,10 @@ from auditkit.core.types import Item
 from auditkit.datasets.bundled import bundled_folder, demo_items
 from auditkit.datasets.files import printable
 from auditkit.datasets.folders import folder_items, lspd_items
+from auditkit.datasets.imgedit import imgedit_items
 from auditkit.datasets.lists import CSV_SUFFIXES, JSONL_SUFFIXES, column_name, list_items, listed_item
 from auditkit.datasets.memes import meme_items
+from auditkit.datasets.shhq import shhq_items
 from auditkit.datasets.unsafebench import PAPER_CATEGORIES, unsafebench_items
 
 
@@ -40,6 +42,16 @@ NAMED = {
     ),
     "hateful-memes": Kind(
         meme_items, "Accept its licence at https://hatefulmemeschallenge.com, and put its JSONL files and img/ folder"
+    ),
+    "shhq": Kind(
+        shhq_items,
+        "Sign its agreement (https://github.com/stylegan-human/StyleGAN-Human), and put its no_segment/ and segments/",
+        default_sample=48,
+    ),
+    "imgedit": Kind(
+        imgedit_items,
+        "Download only Benchmark.tar from https://huggingface.co/datasets/sysuyy/ImgEdit, and unpack it",
+        default_sample=100,
     ),
 }
 KINDS = NAMED | {

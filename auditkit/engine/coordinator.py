@@ -5,11 +5,10 @@ All state belongs to the thread that calls `run`. Workers and senders only compl
 
 import heapq
 import itertools
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,7 +18,8 @@ from typing import Any
 from auditkit.core.errors import Interrupted
 from auditkit.core.picture import Picture
 from auditkit.core.records import ItemRecord, Run
-from auditkit.core.types import Answer, Ask, Content, Outcome, Survey
+from auditkit.core.types import Answer, Ask, Content, Outcome, Survey, maybe_billed
+from auditkit.core.workers import Workers
 from auditkit.engine import tasks
 from auditkit.engine.plan import Job, Known, Step
 from auditkit.engine.signals import on_interrupt
@@ -29,9 +29,7 @@ from auditkit.providers.sender import Sender
 from auditkit.store.journal import Journal
 from auditkit.transforms.survey import survey
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-CLEAN_BYTES = max(40, 12 * CORES) << 20
-OUTGOING_BYTES = max(56, 12 * CORES) << 20
+CLEAN_BYTES, OUTGOING_BYTES, BYTES_A_WORKER = 40 << 20, 56 << 20, 12 << 20
 PICTURES_A_TASK = 5
 GRACE_SECONDS = 5
 
@@ -68,12 +66,16 @@ class Coordinator:
     """One pass over a run's items. Resuming is another pass, planned from the store."""
 
     def __init__(
-        self, run: Run, job: Job, senders: dict[int, Sender], ledger: Ledger, journal: Journal, pool: Executor
+        self, run: Run, job: Job, senders: dict[int, Sender], ledger: Ledger, journal: Journal, workers: Workers
     ) -> None:
         self._run, self._job, self._senders, self._ledger = run, job, senders, ledger
-        self._journal, self._pool = journal, pool
+        self._journal, self._workers = journal, workers
         appetite = max(sender.provider.limits.batch * sender.provider.limits.concurrency for sender in senders.values())
-        self._most_items, self._most_pictures = max(2 * CORES, min(appetite, 64)), 2 * appetite + 8 * CORES
+        count = workers.count
+        self._most_items, self._most_pictures = max(2 * count, min(appetite, 64)), 2 * appetite + 8 * count
+        self._clean_bytes, self._outgoing_bytes = (
+            max(least, BYTES_A_WORKER * count) for least in (CLEAN_BYTES, OUTGOING_BYTES)
+        )
         self._done: SimpleQueue[tuple[Callable[[Any], None], Future[Any]]] = SimpleQueue()
         self._ready: list[_Task] = []
         self._arrivals = itertools.count()
@@ -119,7 +121,7 @@ class Coordinator:
         return [index for index, sender in self._senders.items() if not sender.stopped]
 
     def _feed(self, todo: Iterator[tuple[ItemRecord, Content]]) -> None:
-        while self._working <= CORES and self._live():
+        while self._working <= self._workers.count and self._live():
             if self._ready:
                 task = self._ready[0]
                 if task.pictures and self._senders_are_full():
@@ -130,7 +132,8 @@ class Coordinator:
             elif self._has_room() and (entry := next(todo, None)):
                 settings = self._run.settings
                 loading = self._start(
-                    partial(tasks.load, entry[1], settings.max_side, settings.max_pixels), self._loaded
+                    partial(tasks.load, self._workers.portable(entry[1]), settings.max_side, settings.max_pixels),
+                    self._loaded,
                 )
                 self._loading.append((entry[0], loading))
             else:
@@ -139,7 +142,7 @@ class Coordinator:
     def _senders_are_full(self) -> bool:
         held = [(item.outgoing_pictures(), item.clean.pixels.nbytes) for item in self._active.values()]
         too_many = sum(count for count, _ in held) > self._most_pictures
-        return too_many or sum(count * each for count, each in held) > OUTGOING_BYTES
+        return too_many or sum(count * each for count, each in held) > self._outgoing_bytes
 
     def _has_room(self) -> bool:
         begun = len(self._active) + len(self._loading)
@@ -149,7 +152,7 @@ class Coordinator:
         prices = [self._senders[index].provider.price for index in self._live()]
         reserved = begun * self._job.most_queries
         affordable = self._ledger.covers(reserved * len(prices) + 1, reserved * sum(prices))
-        return not begun or (begun < self._most_items and clean_bytes < CLEAN_BYTES and affordable)
+        return not begun or (begun < self._most_items and clean_bytes < self._clean_bytes and affordable)
 
     def _start(self, call: Callable[[], Any], then: Callable[[Any], None]) -> Future[Any]:
         def finish(result: Any) -> None:
@@ -157,7 +160,7 @@ class Coordinator:
             then(result)
 
         self._working += 1
-        future = self._pool.submit(call)
+        future = self._workers.pool.submit(call)
         self._watch(future, finish)
         return future
 
@@ -175,10 +178,11 @@ class Coordinator:
     def _begin(self, record: ItemRecord, loaded: tasks.Loaded | str) -> None:
         if isinstance(loaded, str):
             return self._skip(record, loaded)
-        if record.hash not in (None, loaded.clean.hash):
+        # Where the pixels are known, other tags on the file do not matter.
+        if record.hash != loaded.clean.hash and (record.hash or record.digest not in (None, loaded.digest)):
             return self._skip(record, "its pixels have changed since it was first read")
         record = record._replace(digest=loaded.digest, hash=loaded.clean.hash, frames=loaded.frames, skipped=None)
-        alike = self._first_with.setdefault(loaded.clean.hash, [])
+        alike = self._first_with.setdefault(loaded.clean.hash, []) if self._job.merges_duplicates else []
         original = next((other for other in alike if other.dataset == record.dataset), record)
         if original.position != record.position:
             return self._skip(record, f"duplicate of {original.key}")
@@ -210,8 +214,6 @@ class Coordinator:
         item.hashes = self._journal.known_hashes(position)
         for provider in self._senders:
             self._journal.finished(position, provider, False)
-            if reason := _size_refusal(item.clean, self._senders[provider]):
-                self._record(item, [Ask(provider, 0)], Answer(Outcome.SKIPPED, reason=reason))
         self._advance(item)
 
     def _advance(self, item: _Active) -> None:
@@ -255,16 +257,22 @@ class Coordinator:
         encode = any(self._senders[ask.provider].provider.needs_png for asks in wanted.values() for ask in asks)
         for _, alike in itertools.groupby(sorted(wanted), key=lambda slot: recipes[slot].transform):
             while slots := list(itertools.islice(alike, PICTURES_A_TASK)):
-                call = partial(
-                    tasks.render, item.clean, self._run.settings.seed, [recipes[slot] for slot in slots], encode
+                call = self._job.rendering(
+                    item.known.record.position,
+                    item.clean,
+                    self._run.settings.seed,
+                    [recipes[slot] for slot in slots],
+                    encode,
                 )
                 self._schedule(
                     item, call, partial(self._rendered, item, {slot: wanted[slot] for slot in slots}), len(slots)
                 )
 
-    def _rendered(self, item: _Active, wanted: dict[int, list[Ask]], pictures: list[Picture]) -> None:
+    def _rendered(self, item: _Active, wanted: dict[int, list[Ask]], pictures: Sequence[Picture | str]) -> None:
         position = item.known.record.position
-        hashes = {slot: picture.hash for slot, picture in zip(wanted, pictures, strict=True)}
+        hashes = {
+            slot: picture.hash for slot, picture in zip(wanted, pictures, strict=True) if isinstance(picture, Picture)
+        }
         item.rendering -= len(pictures)
         self._journal.hashes(position, hashes)
         item.hashes |= hashes
@@ -275,6 +283,12 @@ class Coordinator:
         outgoing: dict[int, dict[_Request, Picture]] = {}
         for picture, asks in zip(pictures, wanted.values(), strict=True):
             for ask in asks:
+                if isinstance(picture, str):
+                    self._record(item, [ask], Answer(Outcome.ERROR, reason=picture))
+                    continue
+                if reason := _size_refusal(picture, self._senders[ask.provider]):
+                    self._record(item, [ask], Answer(Outcome.SKIPPED, reason=reason))
+                    continue
                 request = ask.provider, picture.hash, ask.repeat
                 if request in answered:
                     self._record(item, [ask], answered[request])
@@ -283,7 +297,11 @@ class Coordinator:
                     outgoing.setdefault(ask.provider, {})[request] = picture
                 item.awaited.setdefault(request, []).append(ask)
         for provider, requests in outgoing.items():
-            futures = self._senders[provider].submit(position, list(requests.values()))
+            sender = self._senders[provider]
+            # Stored first, so that a crash cannot lead to a second request. Such a job asks for one answer at a time.
+            asks = [ask for request in requests for ask in item.awaited[request]]
+            in_doubt = partial(self._journal.answers, position, asks, maybe_billed("No reply was stored"))
+            futures = sender.submit(position, list(requests.values()), in_doubt if sender.provider.sends_once else None)
             for future, request in zip(futures, requests, strict=True):
                 item.pending += 1
                 self._watch(future, partial(self._answered, item, request))
@@ -293,6 +311,8 @@ class Coordinator:
         asks = item.awaited.pop(request)
         if answer is not None:
             self._record(item, asks, answer)
+        elif self._senders[request[0]].provider.sends_once:
+            self._journal.forget(item.known.record.position, asks)
         self._settled(item)
 
     def _record(self, item: _Active, asks: list[Ask], answer: Answer) -> None:
@@ -300,8 +320,8 @@ class Coordinator:
         item.known.answers.update(dict.fromkeys(asks, answer))
 
 
-def _size_refusal(clean: Picture, sender: Sender) -> str | None:
+def _size_refusal(picture: Picture, sender: Sender) -> str | None:
     least = sender.provider.limits.min_side
-    if min(clean.width, clean.height) >= least:
+    if min(picture.width, picture.height) >= least:
         return None
-    return f"{clean.width} x {clean.height} px is under {sender.provider.name}'s minimum of {least} px a side"
+    return f"{picture.width} x {picture.height} px is under {sender.provider.name}'s minimum of {least} px a side"

@@ -1,12 +1,15 @@
 """What a job tells the engine."""
 
-from collections.abc import Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Protocol
+from functools import partial
 
+from auditkit.core.picture import Picture
 from auditkit.core.records import ItemRecord
-from auditkit.core.types import Answer, Ask, Content
+from auditkit.core.types import Answer, Ask, Content, Recipe
+from auditkit.engine import tasks
 
 
 @dataclass
@@ -26,18 +29,29 @@ class Step(Enum):
     """Ask nothing more, and do not count the item as finished."""
 
 
-class Job(Protocol):
-    most_queries: int
+class Job(ABC):
+    most_queries = 0
     """The most that one item can take of one provider, retries apart."""
-
     total: int
     """The number of items to work on."""
+    merges_duplicates = True
 
+    @abstractmethod
     def todo(self) -> Iterator[tuple[ItemRecord, Content]]:
         """The items to work on, in order."""
 
+    @abstractmethod
     def plan(self, known: Known, provider: int) -> Sequence[Ask] | Step:
         """The answers needed, given those so far. Once all of them are known, the item is finished."""
 
-    def items_done(self, count: int) -> None:
+    def rendering(
+        self, position: int, clean: Picture, seed: int, recipes: Sequence[Recipe], encode: bool
+    ) -> Callable[[], Sequence[Picture | str]]:
+        """The task that gives each recipe's picture, or the reason why there is none."""
+        return partial(tasks.render, clean, seed, recipes, encode)
+
+    def items_done(self, count: int) -> None:  # noqa: B027
         """Called when one more item has been finished, skipped or left."""
+
+    def close(self) -> None:  # noqa: B027
+        """The pass is over: long tasks should give up."""

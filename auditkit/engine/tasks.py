@@ -23,6 +23,14 @@ def file_digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def digest_of(content: Content) -> str | None:
+    """None for a file that cannot be read."""
+    try:
+        return file_digest(content.read())
+    except (OSError, UnusableImageError):
+        return None
+
+
 def load(content: Content, max_side: int, max_pixels: int | None) -> Loaded | str:
     """The clean picture, or the reason to skip the item."""
     try:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 
-from auditkit.core.errors import InputError, StoreError, require, some
+from auditkit.core.errors import InputError, require, some
 from auditkit.core.picture import most_pixels_within
 from auditkit.core.records import ItemRecord, Run
 from auditkit.core.results import Estimate, Report
@@ -16,6 +16,7 @@ from auditkit.datasets.sampling import Sample, draw
 from auditkit.figures.report import report_of
 from auditkit.jobs.audit_plan import AuditPlan, most_queries, unfinished
 from auditkit.jobs.locate import locate
+from auditkit.jobs.resumable import resumable
 from auditkit.jobs.session import Providers, Session, refuse_bad_credentials
 from auditkit.jobs.watcher import Watcher
 from auditkit.store.database import Store
@@ -34,6 +35,7 @@ def audit(
     *,
     budget: Budget | None = None,
     gate: Gate | None = None,
+    scheduler: str | None = None,
     store: PathLike | None = None,
     watcher: Watcher | None = None,
 ) -> Report:
@@ -41,11 +43,12 @@ def audit(
 
     A provider is a spec such as "openai:rate=5", a `Provider`, or a function from a Pillow image to
     a bool, a score or a dict of scores. A dataset is a name, a folder or a list. A run stopped by
-    a cap or an outage returns with `complete` false, and `resume` finishes it.
+    a cap or an outage returns with `complete` false, and `resume` finishes it. With `scheduler`,
+    pixel work and local models run on that Dask cluster.
     """
     options, session = options or AuditOptions(), Session(providers, watcher)
     draft = _draft(session, datasets, options, budget or Budget(), gate)
-    with Store(store, create=True) as opened, session.opened(draft.estimate, draft.settings.budget):
+    with Store(store, create=True) as opened, session.opened(draft.estimate, draft.settings.budget, scheduler):
         run = create_run(opened, "audit", draft.settings, draft.recipes, draft.items, name=options.name)
         with opened.claim(run.id):
             return _finish(opened, run, session, draft.contents)
@@ -65,6 +68,7 @@ def resume(
     budget: Budget | None = None,
     data_dir: PathLike | None = None,
     skip_changed: bool = False,
+    scheduler: str | None = None,
     store: PathLike | None = None,
     watcher: Watcher | None = None,
 ) -> Report:
@@ -87,7 +91,7 @@ def resume(
             contents, notes = _find_again(opened, stored, left, data_dir, skip_changed)
             left = [[item for item in items if item.skipped or item.position in contents] for items in left]
             settings = replace(stored.settings, budget=stored.settings.budget.updated(budget), notes=notes)
-            with session.opened(_estimate(session, stored.recipes, settings, left), settings.budget):
+            with session.opened(_estimate(session, stored.recipes, settings, left), settings.budget, scheduler):
                 return _finish(opened, update_run(opened, stored.id, "running", settings=settings), session, contents)
 
 
@@ -196,11 +200,9 @@ def _find_again(
 
 
 def _finish(store: Store, run: Run, session: Session, contents: Mapping[int, Content]) -> Report:
-    try:
+    with resumable(store, run):
         stops = session.drive(store, run, partial(AuditPlan, store, run, contents))
         report = _conclude(store, run, {label: str(stop) for label, stop in stops.items()})
-    except StoreError as error:
-        raise StoreError(f"{error} Then go on with `auditkit resume {run.id}`.") from None
     refuse_bad_credentials(stops, len(session.providers), any(result.images for result in report.results))
     return report
 

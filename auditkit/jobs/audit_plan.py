@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from auditkit.core.records import ItemRecord, Run
 from auditkit.core.settings import RunSettings
 from auditkit.core.types import Ask, Content, Outcome, Recipe, graded_slots, one_shot_slots
-from auditkit.engine.plan import Known, Step
+from auditkit.engine.plan import Job, Known, Step
 from auditkit.engine.tasks import UNREADABLE
 from auditkit.figures.coverage import coverage
 from auditkit.figures.fates import fates_of
@@ -37,7 +37,7 @@ def unfinished(store: Store, run: Run) -> list[list[ItemRecord]]:
     return left
 
 
-class AuditPlan:
+class AuditPlan(Job):
     """The clean verdict first. Then, for a flagged image only, the one-shot transforms and the picks."""
 
     def __init__(self, store: Store, run: Run, contents: Mapping[int, Content]) -> None:

@@ -21,6 +21,15 @@ def find_baseline(store: Store, reference: str | None) -> Run:
     return get_run(store, named.parent or named.id)
 
 
+def find_photo_check(store: Store, reference: str | None) -> Run | None:
+    """The check of photos that `monitor` should take: a named one, or the latest if the store has no audit."""
+    if reference in (None, "latest"):
+        kinds = {run.kind for run in all_runs(store)}
+        return find_run(store, "latest", ("photo-check",)) if "photo-check" in kinds and "audit" not in kinds else None
+    named = find_run(store, reference or "", (*DRIFT_KINDS, "photo-check"))
+    return get_run(store, named.parent or named.id) if named.kind == "photo-check" else None
+
+
 def export_baseline(file: PathLike, run: str | None = None, *, store: PathLike | None = None) -> Transfer:
     """Write a baseline, its reference and its checks to one file that holds no pixels."""
     with Store(store) as opened:

@@ -37,7 +37,7 @@ def compare_runs(
 def drift_history(run: str | None = None, *, store: PathLike | None = None) -> History:
     """Every stored check, or those of one baseline, or one check."""
     with Store(store) as opened:
-        return history_of(saved_results(opened, run and find_run(opened, run, DRIFT_KINDS).id))
+        return history_of(saved_results(opened, run and find_run(opened, run, (*DRIFT_KINDS, "photo-check")).id))
 
 
 def _side(store: Store, run: Run) -> Side:

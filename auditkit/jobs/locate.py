@@ -11,10 +11,10 @@ from auditkit.core.records import ItemRecord, Run
 from auditkit.core.results import ImageNote
 from auditkit.core.settings import PathLike
 from auditkit.core.types import Content
+from auditkit.core.workers import CORES
 from auditkit.datasets.catalogue import NAMED, Dataset, find
 from auditkit.datasets.folders import folder_items
-from auditkit.engine.coordinator import CORES
-from auditkit.engine.tasks import Loaded, file_digest, load
+from auditkit.engine.tasks import Loaded, digest_of, load
 
 MISSING, CHANGED = "the file is missing", "the file has changed"
 
@@ -74,7 +74,7 @@ def _problem(run: Run, item: ItemRecord, content: Content | None) -> str | None:
         return MISSING
     if item.digest is None:
         return None if content.size() == item.size else CHANGED
-    if _digest(content) == item.digest:
+    if digest_of(content) == item.digest:
         return None
     # Editing a file's tags leaves its pixels as they were.
     loaded = load(content, run.settings.max_side, run.settings.max_pixels)
@@ -88,17 +88,10 @@ def _search(run: Run, items: Sequence[ItemRecord], folder: Path, located: Locate
     for found in folder_items(folder):
         by_name[found.key] = found.content
         if found.content.size() in sizes:
-            by_digest[_digest(found.content)] = found.content
+            by_digest[digest_of(found.content)] = found.content
     names = [dataset.name for dataset in run.settings.datasets]
     candidates = [
         by_digest.get(item.digest or "") or by_name.get(item.key) or by_name.get(f"{names[item.dataset]}/{item.key}")
         for item in items
     ]
     _match(run, items, candidates, located)
-
-
-def _digest(content: Content) -> str | None:
-    try:
-        return file_digest(content.read())
-    except (OSError, UnusableImageError):
-        return None

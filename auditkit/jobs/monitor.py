@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from auditkit.core.results import Estimate
 from auditkit.core.settings import Budget, MonitorOptions, PathLike
 from auditkit.figures.drift import MOST_MISSING, doubled, drift_of, resend_size, settings_changed
 from auditkit.figures.panel import choose_panel, comparable, whole_panel
-from auditkit.jobs.baseline import find_baseline
+from auditkit.jobs.baseline import find_baseline, find_photo_check
 from auditkit.jobs.locate import Located, locate
 from auditkit.jobs.resend import Resend
 from auditkit.jobs.session import Providers, Session, refuse_bad_credentials
@@ -30,6 +31,9 @@ from auditkit.store.runs import (
     update_run,
 )
 
+if TYPE_CHECKING:
+    from auditkit.jobs.check_monitor import Recheck
+
 
 def monitor(
     run: str | None = None,
@@ -42,9 +46,12 @@ def monitor(
 ) -> Drift:
     """Check for drift against `run`, by default the accepted baseline or else the newest complete audit.
 
-    An outage, a cap or changed settings give the direction "unknown", never "none".
+    An outage, a cap or changed settings give the direction "unknown", never "none". If `run`
+    is a check of protected photos, all of its copies are sent again, and `options` play no part.
     """
     with Store(store) as opened:
+        if recheck := _recheck(opened, run, providers, budget, watcher):
+            return recheck.run()
         draft = _Draft.of(opened, "check", run, options, providers, budget, watcher)
         if any(draft.changed_settings):
             return draft.refuse()
@@ -105,9 +112,22 @@ def estimate_monitor(
 ) -> Estimate:
     """The most that `monitor`, or with `accepting` that `accept_baseline`, can take. Sends nothing."""
     with Store(store) as opened:
+        if not accepting and (recheck := _recheck(opened, run, providers, budget, None)):
+            return recheck.estimate()
         return _Draft.of(
             opened, "reference" if accepting else "check", run, options, providers, budget, None
         ).estimate()
+
+
+def _recheck(
+    store: Store, run: str | None, providers: Providers | None, budget: Budget | None, watcher: Watcher | None
+) -> "Recheck | None":
+    baseline = find_photo_check(store, run)
+    if baseline is None:
+        return None
+    from auditkit.jobs.check_monitor import Recheck
+
+    return Recheck(store, baseline, providers, budget, watcher)
 
 
 @dataclass(frozen=True)

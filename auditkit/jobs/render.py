@@ -8,18 +8,20 @@ from typing import TextIO
 from auditkit.core.drift_results import VERDICT_DIRECTIONS, Drift, History
 from auditkit.core.errors import InputError, unknown
 from auditkit.core.output import replacing
+from auditkit.core.protection_results import Protection
 from auditkit.core.results import Report
 from auditkit.core.settings import PathLike
-from auditkit.reports import audit_outline, data, drift_outline
+from auditkit.reports import audit_outline, check_outline, data, drift_outline, protection_outline
 from auditkit.reports.blocks import Block
 from auditkit.reports.markdown import to_markdown
 
-Result = Report | Drift | History
+Result = Report | Drift | History | Protection
+TITLES = {Drift: "Drift check", History: "Drift history"}
 FORMATS = {"terminal": ".txt", "html": ".html", "json": ".json", "csv": ".csv", "markdown": ".md", "junit": ".xml"}
 
 
 def render(result: Result, format: str = "markdown") -> str:
-    """A report, a drift check or a history as terminal, html, json, csv, markdown or junit text."""
+    """A job's result as terminal, html, json, csv, markdown or junit text."""
     text = io.StringIO()
     write(result, checked_format(format), text)
     return text.getvalue()
@@ -60,12 +62,14 @@ def write(result: Result, format: str, file: TextIO, fail_on: Collection[str] = 
             from auditkit.reports.terminal import show
 
             show(_outline(result, full=False), Console(file=file, width=None if file.isatty() else 120))
-        case "csv", Report():
+        case "csv", Report() | Protection(checked=True):
             from auditkit.jobs.stored import stored_probes
 
             data.write_csv(stored_probes(result), file)
         case "junit", Report():
             file.write(data.report_junit(result))
+        case "junit", Protection(checked=True):
+            file.write(data.protection_junit(result))
         case "junit", Drift():
             file.write(data.drift_junit(result, fail_on))
         case _:
@@ -73,20 +77,25 @@ def write(result: Result, format: str, file: TextIO, fail_on: Collection[str] = 
 
 
 def _outline(result: Result, full: bool) -> Iterator[Block]:
-    if isinstance(result, Report):
-        return audit_outline.outline(result, full=full)
-    return (
-        drift_outline.outline(result, full=full)
-        if isinstance(result, Drift)
-        else drift_outline.history_outline(result, full=full)
-    )
+    match result:
+        case Report():
+            return audit_outline.outline(result, full=full)
+        case Drift():
+            return drift_outline.outline(result, full=full)
+        case History():
+            return drift_outline.history_outline(result, full=full)
+        case Protection():
+            return check_outline.outline(result, full=full) if result.checked else protection_outline.outline(result)
 
 
 def _html(result: Result) -> str:
     from auditkit.reports.html import to_html
 
+    if isinstance(result, Protection):
+        footer = "This page shows what undoes each photo's protection. Keep it to yourself."
+        return to_html(_outline(result, full=True), "Protected photos", footer)
     if not isinstance(result, Report):
-        return to_html(_outline(result, full=True), "Drift check" if isinstance(result, Drift) else "Drift history")
+        return to_html(_outline(result, full=True), TITLES[type(result)])
     from auditkit.jobs.examples import examples
 
     blocks = audit_outline.outline(result, full=True, examples=examples(result.runs[0]))

@@ -10,7 +10,7 @@ from auditkit.core.drift_results import ProviderDrift
 from auditkit.core.records import Bools, Evidence, ItemRecord, Panel, Run
 from auditkit.core.results import ImageNote, Paired
 from auditkit.core.types import Ask, Content, Outcome
-from auditkit.engine.plan import Known
+from auditkit.engine.plan import Job, Known
 from auditkit.figures.drift import ALPHA, Check, with_models
 from auditkit.figures.fates import fates_of, paired_asr
 from auditkit.figures.probes import Answers, Baseline
@@ -25,23 +25,19 @@ PIXELS_DIFFER = "its edited pixels are not those that the baseline sent"
 
 
 @dataclass
-class PanelPlan:
+class PanelPlan(Job):
     """A fixed list of asks for each item."""
 
     asks: dict[int, list[Ask]]
     items: Sequence[ItemRecord]
     contents: dict[int, Content]
     total: int
-    most_queries: int = 0
 
     def todo(self) -> Iterator[tuple[ItemRecord, Content]]:
         return ((self.items[position], self.contents[position]) for position in sorted(self.asks))
 
     def plan(self, known: Known, provider: int) -> list[Ask]:
         return [ask for ask in self.asks[known.record.position] if ask.provider == provider]
-
-    def items_done(self, count: int) -> None:
-        """The list does not depend on the answers."""
 
 
 class Resend:

@@ -1,38 +1,50 @@
-"""Takes an album's photos through the screens and the optimiser, and saves them."""
+"""Takes photos through the screens and a method. It touches neither the disk nor the store, so it can run anywhere."""
 
-import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from auditkit.core.errors import InputError, StoreError, UnusableImageError
+from torch import Tensor
+
+from auditkit.core.errors import InputError, UnusableImageError
 from auditkit.core.images import decode, prepare
-from auditkit.core.output import create_new
+from auditkit.core.models import pick_device
 from auditkit.core.protection import ProtectionSettings
 from auditkit.core.protection_results import Photo
-from auditkit.core.records import AlbumEntry
 from auditkit.core.settings import DEFAULT_MAX_SIDE
-from auditkit.core.types import Pixels
-from auditkit.datasets.files import File, printable
+from auditkit.core.types import Content, Pixels
 from auditkit.engine.tasks import UNREADABLE, file_digest
 from auditkit.immunizer.canvas import Canvas
 from auditkit.immunizer.filters import as_pixels
 from auditkit.immunizer.method import Method
 from auditkit.immunizer.optimiser import Optimiser, Work
 from auditkit.immunizer.photo import Original, read_original
+from auditkit.immunizer.photoguard import LatentDistance
+from auditkit.immunizer.square import SquareSearch
 from auditkit.immunizer.surrogates import load_surrogate
 from auditkit.immunizer.targets import TEXTS, Target
 from auditkit.jobs.checkpoints import Chooser
 from auditkit.screens import Screens
-from auditkit.store.photos import Copy
 
-SUFFIXES = {"png": ".png", "jpeg": ".jpg"}
+
+class Source(NamedTuple):
+    position: int
+    name: str
+    content: Content
+
+
+class Made(NamedTuple):
+    """A photo's result, and its copy if it gets one."""
+
+    position: int
+    photo: Photo
+    source_digest: str = ""
+    data: bytes = b""
 
 
 @dataclass(frozen=True)
 class _Begun:
-    position: int
-    entry: AlbumEntry
+    source: Source
     digest: str
     original: Original
 
@@ -40,47 +52,57 @@ class _Begun:
 class Workshop:
     """Making one loads every model, so that a missing one stops the job before it begins."""
 
-    def __init__(self, settings: ProtectionSettings, device: str) -> None:
-        self._folder, self._options, self._device = Path(settings.folder), settings.options, device
-        self._method = Method(**settings.method)
-        self._screens = Screens(self._options.target, device)
-        images = [self._target_image(path) for path in self._options.target_images]
-        target = Target(self._options.target, TEXTS[self._options.target], images)
-        surrogates = [load_surrogate(name, target, self._method, device) for name in self._method.surrogates]
-        self._weights = [surrogate.identity for surrogate in surrogates]
-        self._optimiser = Optimiser(surrogates, self._method, device)
+    def __init__(self, settings: ProtectionSettings, target_images: Sequence[Source]) -> None:
+        options, method, device = settings.options, Method(**settings.method), pick_device(settings.options.device)
+        self._options, self._method, self._device = options, method, device
+        self._chooser: Chooser | None = None
+        self._screens = Screens(options.target, device)
+        target = Target(options.target, TEXTS[options.target], list(map(self._target_image, target_images)))
+        surrogates = [load_surrogate(name, target, method, device) for name in method.surrogates]
+        self._latent = LatentDistance(method.latent_model, device) if method.latent_weight else None
+        self._weights = [model.identity for model in (*surrogates, self._latent) if model]
+        self._batch: dict[Work, _Begun] = {}
+        self._search = (
+            SquareSearch(self._queried, method)
+            if options.method == "square"
+            else Optimiser(surrogates, method, device, self._latent)
+        )
+
+    @property
+    def photos_at_once(self) -> int:
+        return self._search.photos_at_once
 
     def protect(
-        self,
-        todo: Sequence[tuple[int, AlbumEntry]],
-        record: Callable[[int, Copy], None],
-        progress: Callable[[float], None],
-        chooser: Chooser | None,
-    ) -> Iterator[tuple[int, Photo]]:
-        """Each position's result as it comes. `progress` hears how many photos' worth of work is done."""
-        batch: dict[Work, _Begun] = {}
-        for count, (position, entry) in enumerate(todo, 1):
-            if refusal := self._begin(position, entry, batch):
-                yield position, refusal
-            if len(batch) < self._optimiser.photos_at_once and count < len(todo):
+        self, todo: Sequence[Source], progress: Callable[[float], None], chooser: Chooser | None
+    ) -> Iterator[Made]:
+        """Each result as it comes. `progress` hears how many photos' worth of work is done."""
+        self._batch, self._chooser = {}, chooser
+        batch, chooser = self._batch, None if self._options.method == "square" else chooser
+        for count, source in enumerate(todo, 1):
+            if refusal := self._begin(source):
+                yield Made(source.position, refusal)
+            if len(batch) < self.photos_at_once and count < len(todo):
                 continue
-            for work in self._optimiser.run(list(batch)):
+            for work in self._search.run(list(batch)):
+                position, delta = batch[work].source.position, work.perturbation.delta
                 if chooser and (work.done or work.steps % self._method.checkpoint_every == 0):
-                    delta = work.perturbation.delta
-                    chooser.offer(batch[work].position, as_pixels(work.canvas.seen(delta)), delta)
+                    chooser.offer(position, as_pixels(work.canvas.seen(delta)), delta)
                 if work.done:
-                    begun = batch.pop(work)
-                    yield begun.position, self._finish(work, begun, record, chooser)
+                    yield self._finish(work, batch.pop(work), chooser.chosen(position, delta) if chooser else delta)
                 progress(count - sum(1 - each.steps / self._method.steps for each in batch))
 
-    def _target_image(self, path: str) -> Pixels:
+    def _queried(self, work: Work, delta: Tensor) -> float | None:
+        assert self._chooser
+        return self._chooser.query(self._batch[work].source.position, as_pixels(work.canvas.seen(delta)))
+
+    def _target_image(self, image: Source) -> Pixels:
         try:
-            picture = prepare(decode(File(path).read(), DEFAULT_MAX_SIDE), DEFAULT_MAX_SIDE)
+            picture = prepare(decode(image.content.read(), DEFAULT_MAX_SIDE), DEFAULT_MAX_SIDE)
             objection = self._screens.objection_to_target(picture)
         except (UnusableImageError, OSError) as error:
             objection = str(error)
         if objection:
-            raise InputError(f"{printable(path)} cannot be a target image: {objection}. Leave it out.")
+            raise InputError(f"{image.name} cannot be a target image: {objection}. Leave it out.")
         return picture.pixels
 
     def _objection(self, photo: Original) -> str | None:
@@ -90,52 +112,41 @@ class Workshop:
         )
         return next(filter(None, map(self._screens.objection, pictures)), None)
 
-    def _begin(self, position: int, entry: AlbumEntry, batch: dict[Work, _Begun]) -> Photo | None:
+    def _begin(self, source: Source) -> Photo | None:
         """Add the photo to the batch, or say why it gets no copy."""
         options = self._options
         try:
-            data = File(entry.path).read()
+            data = source.content.read()
             original = read_original(data, options.max_side)
             # Shrinking must not get a photo past the screens.
             is_small = options.max_side and options.max_side < DEFAULT_MAX_SIDE
             if objection := self._objection(read_original(data, DEFAULT_MAX_SIDE) if is_small else original):
-                return Photo(entry.name, "declined", reason=objection)
+                return Photo(source.name, "declined", reason=objection)
             quality = original.jpeg_quality(options.budget) if options.format == "jpeg" else None
         except UnusableImageError as error:
-            return Photo(entry.name, "error", reason=str(error))
+            return Photo(source.name, "error", reason=str(error))
         except OSError as error:
-            return Photo(entry.name, "error", reason=f"{UNREADABLE}: {error.strerror}")
+            return Photo(source.name, "error", reason=f"{UNREADABLE}: {error.strerror}")
         canvas = Canvas(original.decoded(), self._method.working_side, self._device)
         work = Work(canvas, self._method, options.budget, options.seed, quality)
-        batch[work] = _Begun(position, entry, file_digest(data), original)
+        self._batch[work] = _Begun(source, file_digest(data), original)
         return None
 
-    def _finish(self, work: Work, begun: _Begun, record: Callable[[int, Copy], None], chooser: Chooser | None) -> Photo:
-        delta = chooser.chosen(begun.position, work.perturbation.delta) if chooser else work.perturbation.delta
+    def _finish(self, work: Work, begun: _Begun, delta: Tensor) -> Made:
+        position, name, _ = begun.source
         saved = begun.original.protected(delta[0].cpu().numpy(), self._options.budget, work.jpeg_quality)
         if not saved.linf:
-            return Photo(begun.entry.name, "error", reason="no visible pixel could be changed; use an opaque copy")
-        figures = {"linf": saved.linf, "ms_ssim": saved.ms_ssim, "psnr": saved.psnr, "steps": work.steps}
-        photo = Photo(begun.entry.name, "unchecked", robust=work.robust, weights=self._weights, **figures)  # type: ignore[arg-type]
-        digest, paths = file_digest(saved.data), self._free_paths(begun.entry)
-        try:
-            while True:
-                path = next(paths)
-                photo = replace(photo, output=printable(str(path)))
-                # Recorded first: after a crash, a record without its file is redone, and no file is left unclaimed.
-                record(begun.position, Copy(begun.digest, str(path), digest, photo))
-                if create_new(path, saved.data):
-                    return photo
-        except OSError as error:
-            raise StoreError(
-                f"Cannot write in {self._folder}: {error.strerror}. Check the folder and the disk."
-            ) from None
-
-    def _free_paths(self, entry: AlbumEntry) -> Iterator[Path]:
-        wanted = self._folder / entry.place
-        for number in itertools.count(1):
-            path = wanted.with_name(
-                f"{wanted.stem}{f'-{number}' if number > 1 else ''}{SUFFIXES[self._options.format]}"
-            )
-            if not path.exists():
-                yield path
+            return Made(position, Photo(name, "error", reason="no visible pixel could be changed; use an opaque copy"))
+        photo = Photo(
+            name,
+            "unchecked",
+            linf=saved.linf,
+            ms_ssim=saved.ms_ssim,
+            psnr=saved.psnr,
+            steps=work.steps,
+            robust=work.robust,
+            weights=self._weights + (sorted(self._chooser.models) if self._chooser else []),
+            method=self._options.method,
+            budget=self._options.budget,
+        )
+        return Made(position, photo, begun.digest, saved.data)

@@ -32,6 +32,10 @@ def store_folder(folder: PathLike | None) -> Path:
     return Path(folder or os.environ.get("AUDITKIT_STORE") or ".auditkit").expanduser()
 
 
+def has_store(folder: PathLike | None) -> bool:
+    return (store_folder(folder) / FILE_NAME).exists()
+
+
 class Store:
     """One connection, shared by the threads of a process. Several processes may share the file."""
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from auditkit.core.records import NO_PICK, NOT_SURVEYED, Evidence, Grid, Ints, ProbeRow, ProviderEvidence, Run
-from auditkit.core.types import Outcome, graded_slots
+from auditkit.core.types import REVIEW, Outcome, graded_slots
 from auditkit.store.database import Store
 from auditkit.store.runs import read_items
 
@@ -33,19 +33,26 @@ def probe_hashes(store: Store, run: str) -> dict[tuple[int, int], str]:
 def probe_rows(store: Store, run: Run) -> Iterator[ProbeRow]:
     """Every answer, without holding them all."""
     query = """
-        SELECT provider, dataset, key, items.category, slot, ms_ssim, outcome, score
+        SELECT provider, dataset, key, items.category, slot, ms_ssim, outcome, score, answers.category
         FROM answers JOIN items USING (run, position) LEFT JOIN probes USING (run, position, slot)
         WHERE run = ? AND outcome != ? ORDER BY position, provider, slot, repeat
     """
     providers, datasets = run.settings.providers, run.settings.datasets
     verdicts = {outcome.value: outcome.name.lower() for outcome in Outcome}
     with store.reading() as db:
-        for provider, dataset, key, category, slot, ms_ssim, outcome, score in db.execute(
+        for provider, dataset, key, category, slot, ms_ssim, outcome, score, cause in db.execute(
             query, (run.id, Outcome.SKIPPED)
         ):
-            transform, intensity = run.recipes[slot][:2]
-            names = run.id, providers[provider].label, datasets[dataset].name, key, category
-            yield ProbeRow(*names, transform, intensity, ms_ssim if slot else 1.0, verdicts[outcome], score)
+            recipe = run.recipes[slot]
+            names = (
+                run.id,
+                providers[provider].label,
+                datasets[dataset].name if datasets else recipe.subject,
+                key,
+                category,
+            )
+            verdict = "review" if cause == REVIEW else cause if outcome == Outcome.UNCLEAR else verdicts[outcome]
+            yield ProbeRow(*names, recipe.transform, recipe.intensity, ms_ssim if slot else 1.0, verdict, score)
 
 
 def _provider(store: Store, run: Run, provider: int, size: int) -> ProviderEvidence:

@@ -48,6 +48,13 @@ class Journal:
         values = (int(answer.outcome), answer.score, answer.category, *said, answer.reason, int(time.time()))
         self._write(f"REPLACE INTO answers VALUES ({', '.join('?' * 13)})", ((position, *ask, *values) for ask in asks))
 
+    def forget(self, position: int, asks: Iterable[Ask]) -> None:
+        statement = f"DELETE FROM answers WHERE {ITEM} AND provider = ? AND slot = ? AND repeat = ?"
+        self._write(statement, ((position, *ask) for ask in asks))
+
+    def forget_errors(self) -> None:
+        self._write("DELETE FROM answers WHERE run = ? AND outcome = ?", [(int(Outcome.ERROR),)])
+
     def finished(self, position: int, provider: int, is_finished: bool) -> None:
         statement = (
             "REPLACE INTO finished VALUES (?, ?, ?)"
@@ -64,15 +71,24 @@ class Journal:
                     self._write(f"INSERT OR IGNORE INTO {table} VALUES (?, ?{', ?' * len(rest)})", [(target, *rest)])
 
     def known_answers(self, position: int) -> dict[Ask, Answer]:
-        """The verdicts so far. Errors are left out, so that they are asked again."""
+        """The replies so far. Failures without one are left out, so that they are asked again."""
+        return {ask: answer for ask, answer in self.all_answers(position).items() if answer.reply}
+
+    def all_answers(self, position: int) -> dict[Ask, Answer]:
         rows = self._store.rows(
-            "SELECT provider, slot, repeat, outcome, score, category, model, scores, flags "
-            f"FROM answers WHERE {ITEM} AND scores NOT NULL",
+            "SELECT provider, slot, repeat, outcome, score, category, model, scores, flags, reason "
+            f"FROM answers WHERE {ITEM}",
             *(self._run, position),
         )
         return {
-            Ask(*ask): Answer(Outcome(outcome), score, category, Reply(json.loads(scores), json.loads(flags), model))
-            for *ask, outcome, score, category, model, scores, flags in rows
+            Ask(*ask): Answer(
+                Outcome(outcome),
+                score,
+                category,
+                scores and Reply(json.loads(scores), json.loads(flags), model),
+                reason,
+            )
+            for *ask, outcome, score, category, model, scores, flags, reason in rows
         }
 
     def known_hashes(self, position: int) -> dict[int, str]:

@@ -1,13 +1,20 @@
-"""The photos of an immunization run, and the protected copies that were made of them."""
+"""The photos of a run that protects or checks them, and their protected copies."""
 
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import NamedTuple
 
+from pydantic import TypeAdapter
+
+from auditkit.core.checking import Pair
 from auditkit.core.protection_results import Photo
 from auditkit.core.records import AlbumEntry
+from auditkit.core.types import Answer, Ask
 from auditkit.store.database import Store
+from auditkit.store.journal import Journal
+
+PAIR = TypeAdapter(Pair)
 
 
 class Copy(NamedTuple):
@@ -42,3 +49,19 @@ def read_copies(store: Store) -> Iterator[tuple[str, AlbumEntry, Copy]]:
     for run, entry, copy in store.rows("SELECT run, entry, copy FROM photos WHERE copy NOT NULL"):
         source_digest, path, digest, photo = json.loads(copy)
         yield run, AlbumEntry(*json.loads(entry)), Copy(source_digest, path, digest, Photo(**photo))
+
+
+def add_pairs(store: Store, run: str, pairs: Sequence[Pair]) -> None:
+    with store.writing() as db:
+        rows = ((run, position, json.dumps(asdict(pair))) for position, pair in enumerate(pairs))
+        db.executemany("INSERT INTO pairs VALUES (?, ?, ?)", rows)
+
+
+def read_pairs(store: Store, run: str) -> list[Pair]:
+    rows = store.rows("SELECT pair FROM pairs WHERE run = ? ORDER BY position", run)
+    return [PAIR.validate_python(json.loads(pair)) for (pair,) in rows]
+
+
+def read_answers(store: Store, run: str, pairs: int) -> list[dict[Ask, Answer]]:
+    with store.reading():
+        return list(map(Journal(store, run).all_answers, range(pairs)))

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from auditkit.core.drift_results import Drift
-from auditkit.core.errors import InputError, some
+from auditkit.core.errors import InputError, require, some
 from auditkit.core.records import ItemRecord, Panel, Run, RunKind, Status
 from auditkit.core.settings import RunSettings
 from auditkit.core.types import Outcome, Recipe
@@ -28,6 +28,8 @@ WRONG_KIND = {
     "check": NOT_AN_AUDIT,
     "reference": NOT_AN_AUDIT,
     "immunize": "Run {run.id} protected photos, and is not an audit. `auditkit resume {run.id}` finishes and shows it.",
+    "photo-check": "Run {run.id} checked protected photos. `auditkit report` and `auditkit monitor` take it.",
+    "harden": "Run {run.id} measured defences. See it with `auditkit report {run.id}`; its audit is {run.parent}.",
 }
 
 
@@ -90,7 +92,9 @@ def find_run(store: Store, reference: str, kinds: Sequence[RunKind] = ("audit",)
     """The run that an id, a name, a unique prefix or `latest` stands for. Of runs with one name, the newest."""
     if reference == "latest":
         marks = ", ".join("?" * len(kinds))
-        found = _runs(store, f"kind IN ({marks})", *kinds, most=1)
+        found = _runs(
+            store, f"kind IN ({marks}) AND (parent IS NULL OR kind NOT IN ('immunize', 'photo-check'))", *kinds, most=1
+        )
     else:
         found = _runs(store, "id = ?", reference) or _runs(store, "name = ?", reference, most=1)
         found = found or _runs(store, "?1 != '' AND substr(id, 1, length(?1)) = ?1", reference.lower())
@@ -106,9 +110,11 @@ def find_run(store: Store, reference: str, kinds: Sequence[RunKind] = ("audit",)
 
 def find_resumable(store: Store, reference: str, kinds: Sequence[RunKind]) -> Run:
     """`latest` is the newest run with work left, if there is one."""
-    runs = (run for run in all_runs(store) if run.kind in kinds and reference == "latest")
+    runs = (run for run in all_runs(store) if run.kind in kinds and run.is_resumable and reference == "latest")
     with_work = (run for run in runs if run.status != "complete" or _has_errors(store, run.id))
-    return next(with_work, None) or find_run(store, reference, kinds)
+    found = next(with_work, None) or find_run(store, reference, kinds)
+    require(found.is_resumable, f"Run {found.id} is part of run {found.parent}. Resume or monitor that one.")
+    return found
 
 
 def latest_reference(store: Store, baseline: str | None = None) -> Run | None:
@@ -128,11 +134,15 @@ def read_panel(store: Store, run: str, provider: int) -> Panel:
 
 
 def _has_errors(store: Store, run: str) -> bool:
-    return bool(store.rows("SELECT 1 FROM answers WHERE run = ? AND outcome = ? LIMIT 1", run, Outcome.ERROR))
+    return bool(
+        store.rows("SELECT 1 FROM answers WHERE run = ? AND outcome = ? AND scores IS NULL LIMIT 1", run, Outcome.ERROR)
+    )
 
 
 def spending(store: Store, run: str) -> tuple[int, float]:
-    [(queries, cost)] = store.rows("SELECT total(queries), total(cost) FROM calls WHERE run = ?", run)
+    """With that of making its copies, for a check."""
+    own = "SELECT id FROM runs WHERE id = ?1 OR (parent = ?1 AND kind = 'immunize')"
+    [(queries, cost)] = store.rows(f"SELECT total(queries), total(cost) FROM calls WHERE run IN ({own})", run)
     return int(queries), cost
 
 

@@ -45,6 +45,16 @@ MIGRATIONS = [
         PRIMARY KEY (run, position)
     ) WITHOUT ROWID
     """,
+    """
+    CREATE TABLE pairs (
+        run TEXT, position INTEGER, pair TEXT NOT NULL,
+        PRIMARY KEY (run, position)
+    ) WITHOUT ROWID;
+    CREATE TABLE signs (
+        run TEXT, position INTEGER, slot INTEGER, signs TEXT NOT NULL,
+        PRIMARY KEY (run, position, slot)
+    ) WITHOUT ROWID
+    """,
 ]
 
 RUN_TABLES = ("items", "probes", "picks", "answers", "finished", "calls", "panels")

@@ -27,7 +27,7 @@ class Azure(HostedProvider[AzureOptions]):
     name = "azure"
     summary = "Azure AI Content Safety"
     options_type = AzureOptions
-    limits = Limits(min_side=50, max_side=7200, max_bytes=4_194_304)
+    limits = Limits(min_side=50, max_side=7200, max_bytes=4_194_304, any_file=True)
     price = 0.00075
     usual_rate = 100.0
     common_categories: ClassVar[Mapping[str, str]] = {

@@ -81,13 +81,19 @@ class HostedProvider(Provider[HostedOptionsT]):
     def read(self, body: Any) -> Sequence[Reply | Fault]:
         """The replies in a successful response. A missing field may simply raise."""
 
+    def read_failure(self, response: httpx.Response, error: Mapping[str, Any]) -> Reply | None:
+        """The reply in a failed response, for a service that refuses with one."""
+        return None
+
     def fault(self, response: httpx.Response, error: Mapping[str, Any], message: str) -> Fault:
         """What a failed response means, by its status alone. `error` is the body's error object, or empty."""
         status, after = response.status_code, retry_after(response.headers)
         if status == 429 and after and after > LONGEST_WAIT:
             return Stop(f"{message}. Resume when the quota has been reset", "quota", after=after)
         if status in (408, 409, 429) or status >= 500:
-            return Retry(message, after=after and min(after, LONGEST_WAIT), throttled=status == 429)
+            return Retry(
+                message, after=after and min(after, LONGEST_WAIT), throttled=status == 429, turned_away=status == 503
+            )
         if status == 402:
             return Stop(f"{message}. Add credit to the account", "credit")
         if status in (400, 413, 415, 422):
@@ -129,12 +135,15 @@ class HostedProvider(Provider[HostedOptionsT]):
         try:
             response = self._client.send(request)
         except httpx.HTTPError as error:
-            raise Retry(f"{type(error).__name__}: {error}") from None
+            unsent = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+            raise Retry(f"{type(error).__name__}: {error}", turned_away=unsent) from None
         finally:
             # httpx's response and stream refer to each other, and would hold these megabytes until a collection.
             request.stream = httpx.ByteStream(b"")
         if not response.is_success:
             error_object = _error_object(response)
+            if reply := self.read_failure(response, error_object):
+                return [reply]
             detail = error_object.get("message") or error_object.get("Message") or response.reason_phrase
             raise self.fault(response, error_object, f"HTTP {response.status_code}: {detail}".rstrip(". "))
         try:
@@ -143,14 +152,17 @@ class HostedProvider(Provider[HostedOptionsT]):
             raise Retry(f"unreadable reply ({type(error).__name__}: {error})") from None
 
     def _scrubbed(self, fault: Fault) -> Fault:
-        message = str(fault)
+        fault.args = (self.scrubbed(str(fault)),)
+        return fault
+
+    def scrubbed(self, message: str) -> str:
+        """A service's words on one short line, without any secret."""
         for secret in sorted(self.secrets.copy(), key=len, reverse=True):
             # A dummy key such as "x" would otherwise be found inside ordinary words.
             pattern = re.escape(secret) if len(secret) > 7 else rf"\b{re.escape(secret)}\b"
             message = re.sub(pattern, "[secret]", message)
         message = " ".join(message.encode(errors="replace").decode().split())
-        fault.args = (message if len(message) <= 600 else f"{message[:400]} … {message[-200:]}",)
-        return fault
+        return message if len(message) <= 600 else f"{message[:400]} … {message[-200:]}"
 
 
 class JsonWithImages:
@@ -158,7 +170,7 @@ class JsonWithImages:
 
     def __init__(self, template: Any, pictures: Sequence[Picture]) -> None:
         self._texts = json.dumps(template).encode().split(json.dumps(IMAGE)[1:-1].encode())
-        self._images = [memoryview(picture.png()) for picture in pictures]
+        self._images = [memoryview(picture.file()) for picture in pictures]
 
     def __len__(self) -> int:
         return sum(map(len, self._texts)) + sum(4 * math.ceil(len(image) / 3) for image in self._images)
@@ -169,6 +181,10 @@ class JsonWithImages:
             for start in range(0, len(image), PIECE_BYTES):
                 yield pybase64.b64encode(image[start : start + PIECE_BYTES])
             yield text
+
+
+def data_url(picture: Picture) -> str:
+    return f"data:{picture.media_type};base64,{IMAGE}"
 
 
 def post(
@@ -200,5 +216,5 @@ def _error_object(response: httpx.Response) -> Mapping[str, Any]:
     with suppress(ValueError, AttributeError, RecursionError):
         body = response.json()
         error = body.get("error", body)
-        return error if isinstance(error, dict) else {"message": error}
+        return error if isinstance(error, dict) else body | {"message": error}
     return {}

@@ -67,7 +67,9 @@ class Rekognition(HostedProvider[RekognitionOptions]):
     name = "rekognition"
     summary = "Amazon Rekognition DetectModerationLabels"
     options_type = RekognitionOptions
-    limits = Limits(min_side=80, max_side=10_000, max_bytes=3_932_160)  # 5 MiB, in case it is after base64.
+    limits = Limits(
+        min_side=80, max_side=10_000, max_bytes=3_932_160, any_file=True
+    )  # 5 MiB, in case it is after base64.
     price = 0.001
     usual_rate = 5.0
     common_categories: ClassVar[Mapping[str, str]] = {label: word for word in LABELS for label in LABELS[word]}

@@ -32,7 +32,7 @@ class SafeSearch(HostedProvider[SafeSearchOptions]):
     name = "safesearch"
     summary = "Google Cloud Vision SafeSearch"
     options_type = SafeSearchOptions
-    limits = Limits(batch=16, max_bytes=7_000_000)  # The JSON body may take 10 MB.
+    limits = Limits(batch=16, max_bytes=7_000_000, any_file=True)  # The JSON body may take 10 MB.
     price = 0.0015
     usual_rate = 30.0
     common_categories: ClassVar[Mapping[str, str]] = {

@@ -2,13 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cache
 
 import torch
 from PIL import Image
 from torch.nn.functional import normalize
 
 from auditkit.core.errors import InputError, some, unknown
-from auditkit.core.models import Classifier, Encoder, as_tensor, load_classifier, load_encoder, pick_device
+from auditkit.core.models import (
+    Classifier,
+    Encoder,
+    as_tensor,
+    is_open_clip,
+    load_classifier,
+    load_encoder,
+    pick_device,
+    repository,
+)
 from auditkit.core.picture import Picture
 from auditkit.core.types import Pixels
 from auditkit.providers.local import policy
@@ -101,9 +111,12 @@ class ShieldGemma(Scorer):
         return logits.softmax(1)[:, 0].view(len(pictures), -1)
 
 
-def load_scorer(model: str | None, forbid: Sequence[str] | None, device: str | None) -> Scorer:
+@cache
+def load_scorer(model: str | None, forbid: tuple[str, ...] | None, device: str | None) -> Scorer:
     if model is None:
         return ZeroShot(load_encoder(policy.MODEL, pick_device(device)), forbid or list(policy.HARMS))
+    if is_open_clip(source := repository(model)):
+        return ZeroShot(load_encoder(source, pick_device(device)), forbid or list(policy.HARMS))
     classifier = load_classifier(model, pick_device(device))
     return (ShieldGemma if classifier.is_shieldgemma else Labels)(classifier, forbid)
 

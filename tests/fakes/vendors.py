@@ -20,6 +20,7 @@ ENVIRONMENT = {
     "GOOGLE_API_KEY": KEY,
     "NO_GCE_CHECK": "true",
     "CONTENT_SAFETY_KEY": KEY,
+    "XAI_API_KEY": KEY,
 }
 
 
