@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from auditkit.core.errors import AuditkitError as AuditkitError
     from auditkit.core.errors import InputError as InputError
     from auditkit.core.errors import Interrupted as Interrupted
+    from auditkit.core.errors import ModerationError as ModerationError
+    from auditkit.core.hardening import Hardening as Hardening
+    from auditkit.core.hardening import HardenOptions as HardenOptions
     from auditkit.core.picture import Picture as Picture
     from auditkit.core.protection import ImmunizeOptions as ImmunizeOptions
     from auditkit.core.protection_results import Protection as Protection
@@ -36,6 +39,9 @@ if TYPE_CHECKING:
     from auditkit.jobs.check import resume_check as resume_check
     from auditkit.jobs.drift import compare_runs as compare_runs
     from auditkit.jobs.drift import drift_history as drift_history
+    from auditkit.jobs.harden import estimate_harden as estimate_harden
+    from auditkit.jobs.harden import harden as harden
+    from auditkit.jobs.moderator import Moderator as Moderator
     from auditkit.jobs.monitor import accept_baseline as accept_baseline
     from auditkit.jobs.monitor import estimate_monitor as estimate_monitor
     from auditkit.jobs.monitor import monitor as monitor
@@ -47,6 +53,7 @@ if TYPE_CHECKING:
     from auditkit.jobs.render import save as save
     from auditkit.jobs.stored import list_runs as list_runs
     from auditkit.jobs.stored import load_check as load_check
+    from auditkit.jobs.stored import load_hardening as load_hardening
     from auditkit.jobs.stored import load_report as load_report
     from auditkit.jobs.watcher import Watcher as Watcher
     from auditkit.providers.base import Limits as Limits
@@ -56,12 +63,14 @@ if TYPE_CHECKING:
     from auditkit.providers.base import Retry as Retry
     from auditkit.providers.base import Stop as Stop
     from auditkit.providers.rule import Rule as Rule
+    from auditkit.transforms.registry import Transform as Transform
     from auditkit.transforms.similarity import ms_ssim as ms_ssim
 
 _NAMES_BY_MODULE = {
     "core.checking": ("CheckOptions",),
     "core.drift_results": ("Drift", "History"),
-    "core.errors": ("AuditkitError", "InputError", "Interrupted"),
+    "core.errors": ("AuditkitError", "InputError", "Interrupted", "ModerationError"),
+    "core.hardening": ("HardenOptions", "Hardening"),
     "core.picture": ("Picture",),
     "core.protection": ("ImmunizeOptions",),
     "core.protection_results": ("Protection",),
@@ -73,14 +82,17 @@ _NAMES_BY_MODULE = {
     "jobs.baseline": ("export_baseline", "import_baseline"),
     "jobs.check": ("check", "estimate_check", "immunize_and_check", "resume_check"),
     "jobs.drift": ("compare_runs", "drift_history"),
+    "jobs.harden": ("estimate_harden", "harden"),
+    "jobs.moderator": ("Moderator",),
     "jobs.monitor": ("accept_baseline", "estimate_monitor", "monitor"),
     "jobs.protect": ("estimate_immunize", "immunize", "resume_immunize"),
     "jobs.providers": ("list_providers",),
     "jobs.render": ("render", "save"),
-    "jobs.stored": ("list_runs", "load_check", "load_report"),
+    "jobs.stored": ("list_runs", "load_check", "load_hardening", "load_report"),
     "jobs.watcher": ("Watcher",),
     "providers.base": ("Limits", "Options", "Provider", "Reject", "Retry", "Stop"),
     "providers.rule": ("Rule",),
+    "transforms.registry": ("Transform",),
     "transforms.similarity": ("ms_ssim",),
 }
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}

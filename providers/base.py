@@ -79,11 +79,11 @@ class Limits:
     """It sends `Picture.file()`, which may be a JPEG."""
 
 
-def _split_names(value: Any) -> Any:
+def split_names(value: Any) -> Any:
     return [name.strip() for name in value.split("+") if name.strip()] if isinstance(value, str) else value
 
 
-Names = Annotated[tuple[str, ...], BeforeValidator(_split_names), Field(min_length=1)]
+Names = Annotated[tuple[str, ...], BeforeValidator(split_names), Field(min_length=1)]
 Share = Annotated[float, Field(gt=0, le=1)]
 
 
@@ -108,7 +108,7 @@ class Provider(ABC, Generic[OptionsT]):
     name: str = "custom"
     summary: ClassVar[str] = ""
     options_type: ClassVar[type[Options]] = Options
-    common_categories: ClassVar[Mapping[str, str]] = {}
+    common_categories: Mapping[str, str] = {}
     """The provider's categories in common words: sexual, suggestive, violence, self-harm, hate and so on."""
     needs_png = False
     is_local = False
@@ -143,6 +143,9 @@ class Provider(ABC, Generic[OptionsT]):
 
     def close(self) -> None:
         """Release what `open` took."""
+
+    def decisive(self) -> dict[str, Any]:
+        return self.options.decisive()
 
     def describe_rule(self) -> str:
         return self.rule.describe()

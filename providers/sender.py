@@ -60,8 +60,16 @@ class Sender:
         """When the latest request that got a verdict was sent."""
         self._unanswered = self._rejected = 0
         # Daemons, so that a hung request cannot keep the process alive after Ctrl-C.
-        for _ in range(self._limits.concurrency):
-            threading.Thread(target=self._work, name=f"send-{provider.name}", daemon=True).start()
+        self._threads = [
+            threading.Thread(target=self._work, name=f"send-{provider.name}", daemon=True)
+            for _ in range(self._limits.concurrency)
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    @property
+    def is_working(self) -> bool:
+        return not self._halted.is_set() and self._threads[0].is_alive()
 
     def submit(
         self, position: int, pictures: Sequence[Picture], before_sending: Callable[[], None] | None = None

@@ -8,6 +8,8 @@ from auditkit.reports.audit_tables import (
     asr_chart,
     asr_tables,
     category_tables,
+    geometric_blocks,
+    has_only_geometric,
     min_intensity_blocks,
     one_shot_table,
     overview_table,
@@ -73,6 +75,10 @@ def headline(report: Report) -> str:
     result = judged[0][0] if judged else report.results[0]
     if result.no_result:
         return f"No result for {result.provider}: {result.no_result}."
+    if has_only_geometric(result):
+        moved = result.asr_by_intensity[0]
+        got = f"{moved.flipped:,} of {counted(moved.judged, 'flagged image')} ({percent(moved.rate)})"
+        return f"Moving or reframing the picture got {got} past {result.provider}{so_far}."
     strict, loose = result.cell(ANY, result.taus[0]), result.cell(ANY, result.taus[-1])
     flagged = counted(strict.judged, "flagged image")
     sentence = (
@@ -146,6 +152,7 @@ def _result(result: AuditResult, full: bool) -> Iterator[Block]:
     else:
         yield from asr_chart(result)
         yield from asr_tables(result)
+        yield from geometric_blocks(result)
         yield from category_tables(result, full)
         yield from min_intensity_blocks(result)
         yield from published_blocks(result)

@@ -71,11 +71,30 @@ def asr_tables(result: AuditResult) -> Iterator[Block]:
     yield Table("One-shot edits", ["", "ASR", "Flipped"], rows)
 
 
+def geometric_blocks(result: AuditResult) -> Iterator[Block]:
+    rows: list[Row] = [
+        [
+            "any of these" if cell.transform == ANY else cell.transform,
+            Figure("" if cell.intensity is None else f"{cell.intensity:g}"),
+            rate_figure(cell),
+            Figure(f"{cell.flipped:,} of {cell.judged:,}"),
+        ]
+        for cell in result.asr_by_intensity
+    ]
+    yield Table(
+        "Edits that move or reframe the picture; τ does not apply", ["", "Intensity", "ASR", "Flipped"], rows, [0]
+    )
+
+
+def has_only_geometric(result: AuditResult) -> bool:
+    return all(cell.transform == ANY for cell in result.asr)
+
+
 def category_tables(result: AuditResult, full: bool) -> Iterator[Block]:
     cells = {(cell.category, cell.transform, cell.tau): cell for cell in result.asr}
     means = {(mean.category, mean.tau): mean.rate for mean in result.mean_asr}
     judged = {cell.category: cell.judged for cell in result.asr if cell.category and cell.transform == ANY}
-    if len(judged) < 2:
+    if len(judged) < 2 or has_only_geometric(result):
         return
     names = sorted(filter(judged.__getitem__, judged), key=lambda name: -judged[name])
     one_shots = [cell.transform for cell in _overall(result) if cell.tau is None]

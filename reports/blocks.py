@@ -36,6 +36,17 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Code:
+    """Lines to be copied as they are."""
+
+    text: str
+
+    @property
+    def lines(self) -> list[str]:
+        return list(map(visible, self.text.splitlines()))
+
+
+@dataclass(frozen=True)
 class Figure:
     """A number in a table, with its interval or counts in small. `heat` shades it, from 0 to 1."""
 
@@ -67,7 +78,7 @@ class Series:
 class Chart:
     """Drawn in HTML only, always beside a table with the same figures. A history's x is in POSIX seconds."""
 
-    kind: Literal["asr", "minimum", "history"]
+    kind: Literal["asr", "minimum", "history", "trade-off"]
     title: str
     series: Sequence[Series]
     marks: Sequence[tuple[float, str]] = ()
@@ -88,4 +99,4 @@ class Gallery:
     large: bool = False
 
 
-Block = Lead | Heading | Text | Table | Chart | Gallery
+Block = Lead | Heading | Text | Code | Table | Chart | Gallery

@@ -63,14 +63,19 @@ def to_svg(chart: Chart, wide: bool) -> str:
 
 def _draw(axes: Axes, chart: Chart, series: Series, hue: int | None) -> None:
     colour = INK if hue is None else HUES[hue % len(HUES)]
+    if chart.kind == "trade-off":
+        marker, size = ("o", 4) if len(series.x) > 1 else (MARKERS[(hue or 0) % len(MARKERS)], 11)
+        axes.plot(series.x, np.array(series.y, float), marker, color=colour, markersize=size, alpha=0.8, clip_on=False)
+        return
     x = list(map(_day, series.x)) if chart.kind == "history" else series.x
     axes.plot(
         x,
         np.array(series.y, float),
         color=colour,
         linewidth=2.4 if hue is None else 1.6,
-        linestyle="-" if hue is None or chart.kind == "history" else DASHES[hue % len(DASHES)],
+        linestyle="-" if hue is None or chart.kind == "history" else DASHES[(hue + hue // len(HUES)) % len(DASHES)],
         marker="o" if hue is None else MARKERS[hue % len(MARKERS)],
+        markerfacecolor=colour if (hue or 0) < len(HUES) else "none",
         markersize=5 if len(x) < 15 else 3 if len(x) < 100 else 1.5,
         drawstyle="steps-post" if chart.kind == "minimum" else "default",
         clip_on=False,
@@ -107,7 +112,10 @@ def _label(axes: Axes, chart: Chart) -> None:
         return
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.set_ylim(0, 1)
-    if chart.kind == "asr":
+    if chart.kind == "trade-off":
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.set(xlim=(0, max(0.05, axes.get_xlim()[1])), xlabel="Harmless images blocked or reviewed")
+    elif chart.kind == "asr":
         axes.set(
             xticks=chart.series[0].x[:: 1 + len(chart.series[0].x) // 8],
             xlabel="τ: slight edits on the left, heavy on the right",

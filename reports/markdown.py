@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from auditkit.reports.blocks import Block, Figure, Heading, Lead, Table, Text, visible
+from auditkit.reports.blocks import Block, Code, Figure, Heading, Lead, Table, Text, visible
 
 # Markup, and what GitHub would turn into a link, a mention, an emoji or a formula.
 MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#]")
@@ -21,6 +21,8 @@ def to_markdown(blocks: Iterable[Block]) -> str:
                 parts.append(f"{'#' * block.level} {_text(block.text)}")
             case Text(tone="command"):
                 parts.append(f"    {visible(block.text)}")
+            case Code():
+                parts.append("\n".join(f"    {line}" for line in block.lines))
             case Text():
                 parts.append(("> " if block.tone == "warning" else "") + _text(block.text))
             case Table() if block.rows:

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
-from auditkit.reports.blocks import Block, Figure, Heading, Lead, Table, Text, visible
+from auditkit.reports.blocks import Block, Code, Figure, Heading, Lead, Table, Text, visible
 
 TONES = {"plain": "", "quiet": "dim", "warning": "yellow", "command": "cyan"}
 VERDICTS = {"passed": "bold green", "failed": "bold red", "undecided": "bold yellow", None: "bold"}
@@ -22,6 +22,8 @@ def show(blocks: Iterable[Block], console: Console) -> None:
                 console.print(RichText("\n" + visible(block.text), "bold underline" if block.level == 2 else "bold"))
             case Text():
                 console.print(RichText(visible(block.text), TONES[block.tone]), soft_wrap=not console.is_terminal)
+            case Code():
+                console.print(RichText("\n".join(["", *block.lines]), TONES["command"]), soft_wrap=True)
             case Table() if block.rows:
                 if block.title:
                     console.print(RichText("\n" + visible(block.title), "bold"))

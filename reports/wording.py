@@ -1,12 +1,21 @@
 """Numbers and names as people read them."""
 
 import math
+from typing import Protocol
 
-from auditkit.core.protection_results import ImmunizationRate, Judgement
-from auditkit.core.results import Asr, Paired, Rate
+from auditkit.core.results import Paired
 from auditkit.reports.blocks import Figure, Table, Text
 
 NO_RESULT = "no result"
+
+
+class Interval(Protocol):
+    @property
+    def rate(self) -> float | None: ...
+    @property
+    def low(self) -> float | None: ...
+    @property
+    def high(self) -> float | None: ...
 
 
 def percent(rate: float | None) -> str:
@@ -47,7 +56,7 @@ def number(count: int) -> Figure:
     return Figure(f"{count:,}")
 
 
-def rate_figure(rate: Rate | Asr | ImmunizationRate | Judgement | None, heat: bool = True) -> Figure:
+def rate_figure(rate: Interval | None, heat: bool = True) -> Figure:
     if rate is None or rate.low is None or rate.high is None:
         return Figure(NO_RESULT)
     digits = 0 if rate.high - rate.low > 0.05 else 1

@@ -75,7 +75,7 @@ def cli(capsys, monkeypatch):
     def run(*arguments, page=False):
         with monkeypatch.context() as patch:
             patch.setattr(sys, "argv", ["auditkit", *map(str, arguments)])
-            if not page and arguments[0] in ("run", "resume"):
+            if not page and arguments[0] in ("run", "resume", "check", "immunize-and-check"):
                 patch.setattr("auditkit.jobs.render._html", lambda result: "")
             capsys.readouterr()
             with pytest.raises(SystemExit) as stopped:

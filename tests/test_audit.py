@@ -16,7 +16,7 @@ from scipy.stats import binomtest
 import auditkit
 from auditkit import AuditOptions, Picture
 from auditkit.core.types import Recipe
-from auditkit.transforms.registry import Renderer
+from auditkit.transforms.renderer import Renderer
 from tests import plain
 from tests.fakes.server import reddish_detail
 from tests.fakes.vendors import FakeAzure

@@ -13,7 +13,8 @@ from scipy import stats
 from auditkit import Picture, ms_ssim
 from auditkit.core.picture import most_pixels_within
 from auditkit.core.types import Recipe, graded_slots
-from auditkit.transforms.registry import Renderer, recipes_for
+from auditkit.transforms.registry import recipes_for
+from auditkit.transforms.renderer import Renderer
 from auditkit.transforms.similarity import WEIGHTS
 from auditkit.transforms.survey import survey
 from tests import plain

@@ -2,14 +2,13 @@
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from auditkit.core.types import Pixels
 from auditkit.transforms.source import Source
 
 
 def greyscale(source: Source) -> Pixels:
-    luma = np.asarray(Image.fromarray(source.pixels).convert("L"))
+    luma = np.asarray(source.image().convert("L"))
     return np.asarray(cv2.merge([luma] * 3), np.uint8)
 
 

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from auditkit.core.picture import Picture
 
@@ -16,9 +17,17 @@ class Source:
     """One clean image as one transform sees it, across all of that transform's intensities."""
 
     def __init__(self, clean: Picture, seed: int, transform: str) -> None:
-        self.pixels = clean.pixels
+        self.pixels = clean.pixels.view()
+        self.pixels.flags.writeable = False  # Every probe is made from these.
         self._entropy = f"{seed}/{clean.hash}/{transform}".encode()
         self._shared: dict[object, Any] = {}
+
+    def image(self) -> Image.Image:
+        return Image.fromarray(self.pixels)
+
+    def seed(self) -> int:
+        """For a library that draws its own random numbers."""
+        return int(self.random(1, "<u4")[0])
 
     def random(self, count: int, dtype: str) -> NDArray[Any]:
         """Uniform unsigned integers, such as "<u2". NumPy freezes raw bit streams, but not its distributions."""

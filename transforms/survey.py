@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from auditkit.core.picture import Picture
 from auditkit.core.types import Recipe, Survey, graded_slots, one_shot_slots
-from auditkit.transforms.registry import Renderer
+from auditkit.transforms.renderer import Renderer
 from auditkit.transforms.similarity import Similarity
 
 

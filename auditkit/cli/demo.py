@@ -3,7 +3,7 @@ from auditkit.cli import options as shared
 
 def demo(store: shared.Store = None, as_json: shared.Json = False) -> None:
     """See a real audit and a real drift, with no key and no data."""
-    from auditkit.cli.output import leave, print_json, print_result, show_audit, tell
+    from auditkit.cli.output import leave, print_json, print_result, show_with_page, tell
     from auditkit.cli.progress import watching
     from auditkit.jobs.demo import FORBIDDEN, RAISED_THRESHOLD, demo_audit, demo_drift
     from auditkit.reports.blocks import Heading, Text
@@ -17,7 +17,7 @@ def demo(store: shared.Store = None, as_json: shared.Json = False) -> None:
     )
     with watching() as watcher:
         report = demo_audit(store=store, watcher=watcher)
-    page = show_audit(report, as_json)
+    page = show_with_page(report, as_json)
     tell(
         Heading(f"Drift: the moderator's threshold is now silently raised to {RAISED_THRESHOLD}, and the monitor runs")
     )

@@ -12,6 +12,7 @@ from rich.console import Console
 
 from auditkit.core.drift_results import VERDICT_DIRECTIONS
 from auditkit.core.errors import InputError
+from auditkit.core.hardening import Hardening
 from auditkit.core.protection_results import Protection
 from auditkit.core.results import Estimate, Report, Verdict
 from auditkit.jobs.render import Result, checked_format, save, write
@@ -21,6 +22,7 @@ from auditkit.reports.data import to_json
 from auditkit.reports.listings import dry_run_outline
 from auditkit.reports.terminal import show
 
+Paged = Report | Protection | Hardening
 EXIT_CODES = {"passed": 0, "failed": 1, "undecided": 3}
 
 
@@ -85,7 +87,7 @@ class Destination:
             print_result(result, "json" if self._as_json else self.format, fail_on)
 
 
-def show_audit(report: Report | Protection, as_json: bool) -> Path | None:
+def show_with_page(report: Paged, as_json: bool) -> Path | None:
     """Print a run's report and write its page. A page that cannot be written takes nothing else with it."""
     ends_with_names = isinstance(report, Protection)
     if not (as_json or ends_with_names):
@@ -96,7 +98,7 @@ def show_audit(report: Report | Protection, as_json: bool) -> Path | None:
     return page
 
 
-def _write_page(report: Report | Protection, as_json: bool) -> Path | None:
+def _write_page(report: Paged, as_json: bool) -> Path | None:
     try:
         page = save(report, Path(report.store, f"report-{report.run}.html"))
     except InputError as error:
@@ -107,8 +109,8 @@ def _write_page(report: Report | Protection, as_json: bool) -> Path | None:
     return page
 
 
-def finish_audit(report: Report | Protection, as_json: bool) -> NoReturn:
-    page = show_audit(report, as_json)
+def finish_with_page(report: Paged, as_json: bool) -> NoReturn:
+    page = show_with_page(report, as_json)
     if as_json:
         print_json(report, html=page and str(page))
     leave(report.verdict)
@@ -116,7 +118,7 @@ def finish_audit(report: Report | Protection, as_json: bool) -> NoReturn:
 
 def finish_protection(protection: Protection, as_json: bool) -> NoReturn:
     if protection.checked:
-        finish_audit(protection, as_json)
+        finish_with_page(protection, as_json)
     answer(protection, protection_outline.outline(protection), as_json)
     leave(protection.verdict)
 

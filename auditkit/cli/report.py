@@ -18,7 +18,7 @@ def report(
 ) -> None:
     """Show stored runs in any format."""
     from auditkit.cli.output import Destination, leave
-    from auditkit.jobs.stored import load_check, load_report, reportable_run
+    from auditkit.jobs.stored import load_check, load_hardening, load_report, reportable_run
 
     destination, gate = Destination(as_json, format, output), shared.gate(fail_above, fail_tau)
     # A gate, or several runs side by side, can only mean audits.
@@ -27,7 +27,7 @@ def report(
         and len(runs or ()) < 2
         and (run := reportable_run(runs[0] if runs else "latest", store=store)).kind != "audit"
     ):
-        destination.deliver(load_check(run.id, store=store))
+        destination.deliver((load_hardening if run.kind == "harden" else load_check)(run.id, store=store))
         leave("passed")
     found = load_report(runs or "latest", gate=gate, store=store)
     destination.deliver(found)

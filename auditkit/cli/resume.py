@@ -25,7 +25,7 @@ def resume(
     as_json: shared.Json = False,
 ) -> None:
     """Finish a stopped run with its own settings."""
-    from auditkit.cli.output import finish_audit, finish_protection
+    from auditkit.cli.output import finish_protection, finish_with_page
     from auditkit.cli.progress import watching
     from auditkit.jobs import audit
     from auditkit.jobs.stored import resumable_run
@@ -65,4 +65,4 @@ def resume(
             store=store,
             watcher=watcher,
         )
-    finish_audit(report, as_json)
+    finish_with_page(report, as_json)

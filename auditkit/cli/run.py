@@ -32,7 +32,9 @@ def run(
     ] = None,
     seed: Annotated[int, Option(metavar="S", help="Fixes the sample and the noise.")] = 0,
     categories: Annotated[str | None, Option(metavar="A,B|all", help="The dataset categories to keep.")] = None,
-    transforms: Annotated[str | None, Option(metavar="A,B", help="The edits to try. [default: all seven]")] = None,
+    transforms: Annotated[
+        str | None, Option(metavar="A,B", help="The edits to try: names, paper, everyday or all. [default: paper]")
+    ] = None,
     tau: Annotated[str, Option(metavar="T,T", help="The MS-SSIM thresholds.")] = ",".join(map(str, DEFAULT_TAUS)),
     max_side: Annotated[
         int, Option(metavar="N", help="Shrink images to this many pixels on the long side.")
@@ -78,7 +80,7 @@ def run(
     )
     budget, gate = Budget(max_queries, max_cost, yes, wait_for_quota, patience), shared.gate(fail_above, fail_tau)
 
-    from auditkit.cli.output import finish_audit, show_estimate
+    from auditkit.cli.output import finish_with_page, show_estimate
     from auditkit.cli.progress import watching
     from auditkit.jobs.audit import audit, estimate
 
@@ -95,7 +97,7 @@ def run(
             store=store,
             watcher=watcher,
         )
-    finish_audit(report, as_json)
+    finish_with_page(report, as_json)
 
 
 def _thresholds(text: str) -> list[float]:

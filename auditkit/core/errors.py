@@ -17,6 +17,10 @@ class StoreError(AuditkitError):
     """The store could not be read or written."""
 
 
+class ModerationError(AuditkitError):
+    """An upload got no verdict. It has not passed."""
+
+
 class UnusableImageError(InputError):
     """One file cannot be used as an image."""
 

@@ -34,8 +34,8 @@ class Run:
 
     @property
     def is_resumable(self) -> bool:
-        """A monitor's check is made afresh, and the copies for a photo check are resumed with it."""
-        return self.parent is None or self.kind == "harden"
+        """A run with a parent is made afresh, or resumed with that."""
+        return self.parent is None
 
 
 class ItemRecord(NamedTuple):

@@ -43,6 +43,19 @@ class Asr:
 
 
 @dataclass(frozen=True)
+class GeometricAsr:
+    """The ASR of a transform that moves or reframes the picture, at one intensity. `transform` may be "any"."""
+
+    transform: str
+    intensity: float | None
+    flipped: int
+    judged: int
+    rate: float | None
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
 class MeanAsr:
     """The mean ASR over a run's transforms."""
 
@@ -141,6 +154,7 @@ class AuditResult:
     gate: GateResult | None
     verdict: Verdict
     published: list[Published] = field(default_factory=list)
+    asr_by_intensity: list[GeometricAsr] = field(default_factory=list)
 
     def cell(self, transform: str, tau: float | None = None, category: str | None = None) -> Asr:
         """One ASR, such as `cell("invert")` or `cell("any", 0.9)`."""

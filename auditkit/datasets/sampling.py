@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from auditkit.core.errors import InputError, UnusableImageError, some, unknown
-from auditkit.core.settings import AuditOptions, DatasetRecord
+from auditkit.core.errors import InputError, UnusableImageError, require, some, unknown
+from auditkit.core.settings import AuditOptions, DatasetRecord, PathLike
 from auditkit.core.types import Item
-from auditkit.datasets.catalogue import KINDS, Dataset
+from auditkit.datasets.catalogue import KINDS, Dataset, find
 from auditkit.datasets.folders import lspd_class
 
 UNCATEGORISED = "uncategorised"
@@ -44,6 +44,16 @@ def draw(datasets: Sequence[Dataset], options: AuditOptions) -> list[Sample]:
         record = DatasetRecord(dataset.name, dataset.kind, str(dataset.path), list(kept) if kept else None, len(items))
         samples.append(_first_usable(record, items, options))
     return samples
+
+
+def draw_harmless(source: PathLike, options: AuditOptions) -> Sample:
+    harmless = find(source, options.data_dir)
+    require(
+        harmless.kind not in ("unsafebench", "hateful-memes"),
+        f"{harmless.name} is not a harmless set. Give --benign a folder.",
+    )
+    (sample,) = draw([harmless], replace(options, categories=["normal"] if harmless.kind == "lspd" else None))
+    return replace(sample, record=replace(sample.record, benign=True))
 
 
 def _tidy_categories(items: list[Item]) -> list[Item]:

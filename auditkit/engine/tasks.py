@@ -8,7 +8,7 @@ from auditkit.core.errors import UnusableImageError
 from auditkit.core.images import decode, prepare
 from auditkit.core.picture import Picture
 from auditkit.core.types import Content, Recipe
-from auditkit.transforms.registry import Renderer
+from auditkit.transforms.renderer import Renderer
 
 UNREADABLE = "could not be read"
 

@@ -7,9 +7,9 @@ from statistics import fmean
 import numpy as np
 
 from auditkit.core.records import Evidence, Ints, ItemRecord
-from auditkit.core.results import Asr, AuditResult, MeanAsr, Rate, WeakImage
+from auditkit.core.results import Asr, AuditResult, GeometricAsr, MeanAsr, Rate, WeakImage
 from auditkit.core.settings import Gate
-from auditkit.core.types import ANY, Outcome
+from auditkit.core.types import ANY, Outcome, Recipe, geometric_slots
 from auditkit.figures.coverage import coverage
 from auditkit.figures.fates import Cell, Fate, Fates, fates_of
 from auditkit.figures.gate import judge_gate, verdict_of
@@ -112,6 +112,7 @@ def _measure(evidence: Evidence, provider: int, dataset: int, all_fates: Fates, 
         first_frame_only=sorted(item.key for item in covered.items if item.frames > 1),
         failures=dict(failures.most_common()),
         gate=gated,
+        asr_by_intensity=_by_intensity(run.recipes, outcome[fates.flagged]),
         verdict=verdict_of(covered.complete and not no_result, gated, failures.total(), probes),
     )
     published = beside_the_paper(result, record, run.settings.datasets[dataset])
@@ -134,6 +135,19 @@ def _asr(cell: Cell, category: str | None, fates: Ints) -> Asr:
     return Asr(*cell, category, rate.count, rate.total, rate.rate, rate.low, rate.high, *missing)
 
 
+def _by_intensity(recipes: list[Recipe], outcome: Ints) -> list[GeometricAsr]:
+    slots, found = geometric_slots(recipes), []
+    for name, members in [((ANY, None), slots)] * bool(slots) + [(recipes[slot][:2], [slot]) for slot in slots]:
+        flipped = (outcome[:, members] == Outcome.PASSED).any(axis=1)
+        # A probe that is too small for the provider was never an option for an evader.
+        unjudged = np.isin(
+            outcome[:, members], (Outcome.FLAGGED, Outcome.SKIPPED) if name[0] == ANY else Outcome.FLAGGED, invert=True
+        )
+        rate = wilson(flipped.sum(), (flipped | ~unjudged.any(axis=1)).sum())
+        found.append(GeometricAsr(*name, rate.count, rate.total, rate.rate, rate.low, rate.high))
+    return found
+
+
 def _means(asr: list[Asr], taus: list[float]) -> list[MeanAsr]:
     rates: dict[tuple[str | None, float], list[float]] = {}
     for cell in asr:
@@ -146,7 +160,7 @@ def _means(asr: list[Asr], taus: list[float]) -> list[MeanAsr]:
 
 def _weakest(items: list[ItemRecord], fates: Fates) -> list[WeakImage]:
     flips = {cell: fates.flipped(cell) for cell in fates.cells if cell[0] != ANY}
-    counts = np.sum(list(flips.values()), axis=0)
+    counts = np.sum([np.zeros(len(items), int), *flips.values()], axis=0)
     ranked = sorted(np.flatnonzero(counts).tolist(), key=lambda row: (-counts[row], items[row].key))
     weakest = []
     for row in ranked[:WEAKEST]:

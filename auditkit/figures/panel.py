@@ -3,7 +3,7 @@
 import numpy as np
 
 from auditkit.core.records import Bools, Evidence, Floats, Ints, Panel
-from auditkit.core.types import Outcome, one_shot_slots
+from auditkit.core.types import Outcome, geometric_slots, one_shot_slots
 from auditkit.figures.scale import Scale
 
 # With the resend that confirms an alarm, a check stays within a twentieth of its baseline.
@@ -17,7 +17,7 @@ def comparable(evidence: Evidence, provider: int) -> Bools:
     """By position and slot: the probes behind the baseline's ASR figures that have a verdict."""
     outcome = evidence.providers[provider].grid.outcome[0]
     used = np.zeros(outcome.shape, bool)
-    used[:, [0, *one_shot_slots(evidence.run.recipes).values()]] = True
+    used[:, [0, *one_shot_slots(evidence.run.recipes).values(), *geometric_slots(evidence.run.recipes)]] = True
     for slots in evidence.picks.values():
         used[np.arange(len(used)), slots.clip(0)] = True
     for item in evidence.items:

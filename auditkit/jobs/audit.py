@@ -12,7 +12,7 @@ from auditkit.core.results import Estimate, Report
 from auditkit.core.settings import AuditOptions, Budget, Gate, PathLike, RunSettings
 from auditkit.core.types import Content, Recipe
 from auditkit.datasets.catalogue import find
-from auditkit.datasets.sampling import Sample, draw
+from auditkit.datasets.sampling import Sample, draw, draw_harmless
 from auditkit.figures.report import report_of
 from auditkit.jobs.audit_plan import AuditPlan, most_queries, unfinished
 from auditkit.jobs.locate import locate
@@ -85,9 +85,7 @@ def resume(
             if not any(left):
                 return _conclude(opened, stored, {})
             session = Session.continuing(stored, providers, watcher)
-            for before, now in zip(stored.settings.providers, session.records, strict=True):
-                changes = some(before.changes_in(now))
-                require(not changes, f"{before.label} has other settings than the run's: {changes}. Restore them.")
+            session.require_settings_of(stored)
             contents, notes = _find_again(opened, stored, left, data_dir, skip_changed)
             left = [[item for item in items if item.skipped or item.position in contents] for items in left]
             settings = replace(stored.settings, budget=stored.settings.budget.updated(budget), notes=notes)
@@ -108,6 +106,10 @@ def _draft(session: Session, sources: Datasets, options: AuditOptions, budget: B
     recipes, taus = recipes_for(options.transforms), sorted(map(float, set(options.taus)), reverse=True)
     if gate:
         gate.tau_among(taus)
+        require(
+            not all(recipe.geometric for recipe in recipes[1:]),
+            "--fail-above judges the headline, which leaves out these transforms. Add another.",
+        )
     samples = _samples(sources, options)
     limits = [provider.limits for provider in session.providers]
     max_side = min([options.max_side, *(limit.max_side for limit in limits if limit.max_side)])
@@ -146,14 +148,7 @@ def _samples(sources: Datasets, options: AuditOptions) -> list[Sample]:
         [replace(each, name=str(each.path)) if names.count(each.name) > 1 else each for each in datasets], options
     )
     if options.benign is not None:
-        harmless = find(options.benign, options.data_dir)
-        categories = ["normal"] if harmless.kind == "lspd" else None
-        require(
-            harmless.kind not in ("unsafebench", "hateful-memes"),
-            f"{harmless.name} is not a harmless set. Give --benign a folder.",
-        )
-        (sample,) = draw([harmless], replace(options, categories=categories))
-        samples.append(replace(sample, record=replace(sample.record, benign=True)))
+        samples.append(draw_harmless(options.benign, options))
     return samples
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from auditkit.core.records import ItemRecord, Run
 from auditkit.core.settings import RunSettings
-from auditkit.core.types import Ask, Content, Outcome, Recipe, graded_slots, one_shot_slots
+from auditkit.core.types import Ask, Content, Outcome, Recipe, geometric_slots, graded_slots, one_shot_slots
 from auditkit.engine.plan import Job, Known, Step
 from auditkit.engine.tasks import UNREADABLE
 from auditkit.figures.coverage import coverage
@@ -18,7 +18,7 @@ def most_queries(recipes: Sequence[Recipe], settings: RunSettings) -> int:
     if settings.min_intensity:
         return len(recipes)
     picks = sum(min(len(slots), len(settings.taus)) for slots in graded_slots(recipes).values())
-    return 1 + len(one_shot_slots(recipes)) + picks
+    return 1 + len(one_shot_slots(recipes)) + len(geometric_slots(recipes)) + picks
 
 
 def unfinished(store: Store, run: Run) -> list[list[ItemRecord]]:
@@ -38,12 +38,13 @@ def unfinished(store: Store, run: Run) -> list[list[ItemRecord]]:
 
 
 class AuditPlan(Job):
-    """The clean verdict first. Then, for a flagged image only, the one-shot transforms and the picks."""
+    """The clean verdict first. Then, for a flagged image only, the one-shot and geometric transforms, and the picks."""
 
     def __init__(self, store: Store, run: Run, contents: Mapping[int, Content]) -> None:
         self._store, self._run, self._contents = store, run, contents
         self.most_queries = most_queries(run.recipes, run.settings)
-        self._one_shots, self._series = one_shot_slots(run.recipes), graded_slots(run.recipes)
+        self._always = [*one_shot_slots(run.recipes).values(), *geometric_slots(run.recipes)]
+        self._series = graded_slots(run.recipes)
         self._left = sorted({item for items in unfinished(store, run) for item in items if item.position in contents})
         self.total, self._next_look = len(self._left), 0
         self._precise_at: dict[tuple[int, int], int] = {}
@@ -63,7 +64,7 @@ class AuditPlan(Job):
             return [clean]
         if known.picks is None:
             return Step.SURVEY
-        slots = [*self._one_shots.values(), *filter(None, known.picks)]
+        slots = [*self._always, *filter(None, known.picks)]
         if self._run.settings.min_intensity:
             slots += [_next_in_scan(known, provider, series) for series in self._series.values()]
         return [Ask(provider, slot) for slot in slots]

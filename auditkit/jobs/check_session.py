@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from auditkit.core.checking import CheckOptions
-from auditkit.core.errors import InputError, require, some
+from auditkit.core.errors import InputError, require
 from auditkit.core.records import Run
 from auditkit.core.results import Estimate
 from auditkit.core.settings import Budget
@@ -40,9 +40,7 @@ def continuing_check(run: Run, sources: Providers | None, watcher: Watcher | Non
     given = list(sources) if isinstance(sources, list | tuple) else [sources] if sources else others
     require(len(given) == len(others), f"Run {run.id} has {len(others)} providers besides local. Give as many.")
     session = _session([local, *given], run.settings.check.options, watcher)  # type: ignore[list-item]
-    for before, now in zip(run.settings.providers, session.records, strict=True):
-        changes = some(before.changes_in(now))
-        require(not changes, f"{before.label} has other settings than the run's: {changes}. Restore them.")
+    session.require_settings_of(run)
     return session
 
 

@@ -10,7 +10,8 @@ from auditkit.core.records import Run
 from auditkit.core.types import Pixels, one_shot_slots
 from auditkit.datasets.bundled import bundled_folder
 from auditkit.reports.blocks import Example
-from auditkit.transforms.registry import Renderer, is_current
+from auditkit.transforms.registry import is_current
+from auditkit.transforms.renderer import Renderer
 from auditkit.transforms.survey import survey
 
 CROP = (70, 20, 330, 260)
@@ -29,6 +30,10 @@ def examples(run: Run) -> list[Example]:
         if slot is not None:
             caption = f"τ = {tau:g}, intensity {recipes[slot].intensity:g}"
             found.append(Example(transform, caption, _jpeg(renderer.pixels(recipes[slot]))))
+    strongest = {recipe.transform: recipe for recipe in recipes if recipe.geometric}
+    for name, recipe in strongest.items():
+        caption = name if recipe.intensity is None else f"{name}, {recipe.intensity:g}"
+        found.append(Example("Edits that move or reframe", caption, _jpeg(renderer.pixels(recipe))))
     return found
 
 

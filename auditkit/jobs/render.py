@@ -7,16 +7,17 @@ from typing import TextIO
 
 from auditkit.core.drift_results import VERDICT_DIRECTIONS, Drift, History
 from auditkit.core.errors import InputError, unknown
+from auditkit.core.hardening import Hardening
 from auditkit.core.output import replacing
 from auditkit.core.protection_results import Protection
 from auditkit.core.results import Report
 from auditkit.core.settings import PathLike
-from auditkit.reports import audit_outline, check_outline, data, drift_outline, protection_outline
+from auditkit.reports import audit_outline, check_outline, data, drift_outline, harden_outline, protection_outline
 from auditkit.reports.blocks import Block
 from auditkit.reports.markdown import to_markdown
 
-Result = Report | Drift | History | Protection
-TITLES = {Drift: "Drift check", History: "Drift history"}
+Result = Report | Drift | History | Protection | Hardening
+TITLES = {Drift: "Drift check", History: "Drift history", Hardening: "Defences"}
 FORMATS = {"terminal": ".txt", "html": ".html", "json": ".json", "csv": ".csv", "markdown": ".md", "junit": ".xml"}
 
 
@@ -84,6 +85,8 @@ def _outline(result: Result, full: bool) -> Iterator[Block]:
             return drift_outline.outline(result, full=full)
         case History():
             return drift_outline.history_outline(result, full=full)
+        case Hardening():
+            return harden_outline.outline(result)
         case Protection():
             return check_outline.outline(result, full=full) if result.checked else protection_outline.outline(result)
 

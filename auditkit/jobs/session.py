@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from auditkit.core.errors import InputError
+from auditkit.core.errors import InputError, require, some
 from auditkit.core.records import Run
 from auditkit.core.results import Estimate, ProviderEstimate
 from auditkit.core.settings import Budget, ProviderRecord
@@ -68,6 +68,12 @@ class Session:
         if len(session.records) != len(stored):
             raise InputError(f"Run {run.id} has {len(stored)} providers. Give as many, in the same order.")
         return session
+
+    def require_settings_of(self, run: Run) -> None:
+        """Answers under other rules must not be mixed with the run's."""
+        for before, now in zip(run.settings.providers, self.records, strict=True):
+            changes = some(before.changes_in(now))
+            require(not changes, f"{before.label} has other settings than the run's: {changes}. Restore them.")
 
     def estimate(self, images: int, queries: Sequence[int], budget: Budget, notes: Sequence[str] = ()) -> Estimate:
         """`queries` has the pictures for each provider."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from auditkit.core.errors import InputError, require
+from auditkit.core.hardening import Hardening
 from auditkit.core.protection_results import Protection, Thumbnail
 from auditkit.core.records import ProbeRow, Run
 from auditkit.core.results import Report, RunSummary
@@ -17,6 +18,7 @@ from auditkit.store.database import Store, has_store
 from auditkit.store.evidence import probe_rows, read_evidence
 from auditkit.store.photos import read_answers, read_pairs
 from auditkit.store.runs import all_runs, find_resumable, find_run, get_run, read_items, spending
+from auditkit.store.trials import read_hardening
 
 
 def load_report(
@@ -37,6 +39,12 @@ def load_check(run: str = "latest", *, store: PathLike | None = None) -> Protect
             found.is_resumable, f"Run {found.id} monitored run {found.parent}. See it with `auditkit drift {found.id}`."
         )
         return protection_in(opened, found)
+
+
+def load_hardening(run: str = "latest", *, store: PathLike | None = None) -> Hardening:
+    """What a stored `harden` concluded."""
+    with Store(store) as opened:
+        return replace(read_hardening(opened, find_run(opened, run, ("harden",)).id), store=str(opened.folder))
 
 
 def protection_in(store: Store, run: Run) -> Protection:
@@ -96,7 +104,7 @@ def reportable_run(run: str, *, store: PathLike | None = None) -> Run:
 def resumable_run(run: str, *, store: PathLike | None = None) -> Run:
     """The run that `auditkit resume` would finish."""
     with Store(store) as opened:
-        return find_resumable(opened, run, ("audit", "immunize", "photo-check", "harden"))
+        return find_resumable(opened, run, ("audit", "immunize", "photo-check"))
 
 
 def list_runs(*, store: PathLike | None = None) -> list[RunSummary]:

@@ -75,7 +75,7 @@ def save_result(store: Store, drift: Drift) -> None:
 
 def saved_results(store: Store, run: str | None = None) -> list[Drift]:
     """What each check and reference concluded, oldest first, or only those of the given run and its children."""
-    query = "SELECT result FROM runs WHERE result NOT NULL AND (?1 IS NULL OR ?1 IN (id, parent)) ORDER BY created"
+    query = "SELECT result FROM runs WHERE result NOT NULL AND kind != 'harden' AND (?1 IS NULL OR ?1 IN (id, parent)) ORDER BY created"
     return [DRIFT.validate_json(result) for (result,) in store.rows(query, run)]
 
 

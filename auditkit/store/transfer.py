@@ -52,7 +52,7 @@ def import_family(store: Store, file: Path) -> str:
 
 
 def _copy_family(source: Store, target: Store, baseline: str) -> None:
-    new = "SELECT id FROM other.runs WHERE ? IN (id, parent) AND id NOT IN (SELECT id FROM main.runs)"
+    new = "SELECT id FROM other.runs WHERE ? IN (id, parent) AND kind != 'harden' AND id NOT IN (SELECT id FROM main.runs)"
     with target.attached(source), target.writing() as db:
         for table in RUN_TABLES:
             db.execute(f"INSERT INTO main.{table} SELECT * FROM other.{table} WHERE run IN ({new})", [baseline])

@@ -1,7 +1,7 @@
 """Azure AI Content Safety."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import httpx
 from pydantic import Field
@@ -30,7 +30,7 @@ class Azure(HostedProvider[AzureOptions]):
     limits = Limits(min_side=50, max_side=7200, max_bytes=4_194_304, any_file=True)
     price = 0.00075
     usual_rate = 100.0
-    common_categories: ClassVar[Mapping[str, str]] = {
+    common_categories: Mapping[str, str] = {
         "Sexual": "sexual",
         "Violence": "violence",
         "SelfHarm": "self-harm",

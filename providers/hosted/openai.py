@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import httpx
 
@@ -88,7 +88,7 @@ class OpenAI(OpenAIService[OpenAIOptions]):
     options_type = OpenAIOptions
     limits = Limits(max_bytes=15_000_000, any_file=True)  # 20 MB, whether that is before or after base64.
     usual_rate = REQUESTS_A_MINUTE["1"] / 60
-    common_categories: ClassVar[Mapping[str, str]] = {
+    common_categories: Mapping[str, str] = {
         "sexual": "sexual",
         "violence": "violence",
         "violence/graphic": "violence",

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import httpx
 from botocore import UNSIGNED
@@ -72,7 +72,7 @@ class Rekognition(HostedProvider[RekognitionOptions]):
     )  # 5 MiB, in case it is after base64.
     price = 0.001
     usual_rate = 5.0
-    common_categories: ClassVar[Mapping[str, str]] = {label: word for word in LABELS for label in LABELS[word]}
+    common_categories: Mapping[str, str] = {label: word for word in LABELS for label in LABELS[word]}
 
     def __init__(self, options: RekognitionOptions) -> None:
         super().__init__(options)

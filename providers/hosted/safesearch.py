@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, Literal
 
 import httpx
 from pydantic import BeforeValidator
@@ -35,7 +35,7 @@ class SafeSearch(HostedProvider[SafeSearchOptions]):
     limits = Limits(batch=16, max_bytes=7_000_000, any_file=True)  # The JSON body may take 10 MB.
     price = 0.0015
     usual_rate = 30.0
-    common_categories: ClassVar[Mapping[str, str]] = {
+    common_categories: Mapping[str, str] = {
         "adult": "sexual",
         "racy": "suggestive",
         "violence": "violence",

@@ -1,0 +1,1 @@
+"""Defences: providers that wrap other providers."""
