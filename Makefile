@@ -2,7 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 PARTS := transforms providers immunizer reports
 
-.PHONY: demo test bench lint typed wheel
+CPU_INDEX ?= https://download.pytorch.org/whl/cpu
+
+.PHONY: demo test bench fuzz newcomer lint typed wheel
 
 demo: .venv/installed
 	$(BIN)/auditkit demo
@@ -12,6 +14,12 @@ test: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ONLY)
+
+fuzz: .venv/installed-dev
+	FUZZ_EXAMPLES=$(or $(EXAMPLES),40000) $(BIN)/python -m pytest tests/test_fuzz.py --durations=0
+
+newcomer: wheel
+	PYTHON=$(PYTHON) .ci/newcomer
 
 lint: typed
 	$(BIN)/ruff check .
@@ -29,6 +37,7 @@ wheel: .venv/installed-dev
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
+	$(if $(CPU),$(BIN)/python -m pip install --quiet torch torchvision --index-url $(CPU_INDEX) || { rm -r .venv; exit 1; })
 
 .venv/installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .

@@ -15,7 +15,7 @@ LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.
 
 
 @contextmanager
-def cluster(folder, workers, *worker_options, environment=None):
+def cluster(folder, workers, *worker_options, environment=None, protocol="tcp"):
     """The address, and the workers' processes. Each has one thread."""
     processes, file = [], folder / "scheduler.json"
 
@@ -24,7 +24,7 @@ def cluster(folder, workers, *worker_options, environment=None):
         processes.append(subprocess.Popen([DASK, *arguments], cwd=folder, env=variables, stderr=subprocess.DEVNULL))
 
     try:
-        start("scheduler", *LOOPBACK, "--port", "0", "--scheduler-file", file)
+        start("scheduler", *LOOPBACK, "--port", "0", "--protocol", protocol, "--scheduler-file", file)
         while not (file.exists() and file.read_text().endswith("}")):
             assert processes[0].poll() is None
             time.sleep(0.05)

@@ -271,9 +271,11 @@ def test_heavy_imports_are_lazy(openai, photos, command, absent):
 
 def test_the_public_names_are_pinned():
     expected = """
-        AuditOptions AuditResult AuditkitError Budget Drift Estimate Gate History ImmunizeOptions InputError Interrupted Limits
-        MonitorOptions Options Picture Protection Provider Reject Reply Report Retry Rule Stop Watcher accept_baseline audit
-        compare_runs drift_history estimate estimate_immunize estimate_monitor export_baseline immunize import_baseline
-        list_providers list_runs load_report monitor ms_ssim render resume resume_immunize save
+        AuditOptions AuditResult AuditkitError Budget CheckOptions Drift Estimate Gate HardenOptions Hardening History
+        ImmunizeOptions InputError Interrupted Limits ModerationError Moderator MonitorOptions Options Picture
+        Protection Provider Reject Reply Report Retry Rule Stop Transform Watcher accept_baseline audit check
+        compare_runs dataset_photos drift_history estimate estimate_check estimate_harden estimate_immunize
+        estimate_monitor export_baseline harden immunize immunize_and_check import_baseline list_providers list_runs
+        load_check load_hardening load_report monitor ms_ssim render resume resume_check resume_immunize save
     """
     assert [getattr(auditkit, name).__name__ for name in auditkit.__all__] == expected.split()

@@ -3,12 +3,15 @@ import io
 import socket
 from pathlib import Path
 
+import dask
 import pytest
 import torch
+from distributed import Security
 
 import auditkit
 from tests.cluster import cluster
 from tests.photos import write_photos
+from tests.test_docs import blocks
 
 ROOT = Path(__file__).parents[1]
 
@@ -86,6 +89,19 @@ def test_a_lost_scheduler_ends_in_a_message_and_a_run_to_resume(running, local, 
     with pytest.raises(auditkit.AuditkitError, match="auditkit resume"):
         auditkit.audit(local, photos, scheduler=address, watcher=Killer(scheduler))
     assert auditkit.resume().complete
+
+
+def test_tls_as_the_docs_set_it_up(cli, openai, photos, tmp_path, monkeypatch):
+    made = Security.temporary()
+    Path("ca.pem").write_text(made.tls_ca_file)
+    Path("cert-and-key.pem").write_text(made.tls_client_cert + made.tls_client_key)
+    variables = dict(line.split("=") for line in blocks("cluster.md", "ini")[0].split())
+    with (
+        dask.config.set({name[5:].lower().replace("__", "."): value for name, value in variables.items()}),
+        cluster(tmp_path, 1, environment=variables, protocol="tls") as (address, _),
+    ):
+        ran = cli("run", "-p", openai.spec(), "-d", photos, "--transforms", "invert", "--scheduler", address)
+    assert (ran.code, f"cluster at {address}. " in ran.err, address[:4]) == (0, True, "tls:")
 
 
 def test_no_scheduler(cli, photos, monkeypatch):

@@ -1,73 +1,16 @@
 """What must hold for any input."""
 
-import json
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
-import httpx
 import numpy as np
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import auditkit
-from auditkit import AuditOptions, Budget, InputError, MonitorOptions, Picture, Reply
+from auditkit import AuditOptions, Budget, MonitorOptions
 from auditkit.jobs.render import FORMATS
-from auditkit.providers.base import Fault
-from auditkit.providers.registry import create
-from tests.fakes.vendors import VENDORS
-from tests.photos import photo, write_photos
-
-KEYS = """results flagged categories category_scores category_applied_input_types model error message code type __type details
-    ModerationLabels Name Confidence TaxonomyLevel responses safeSearchAnnotation adult categoriesAnalysis category severity"""
-LEAVES = st.none() | st.booleans() | st.floats() | st.integers() | st.sampled_from(["", "LIKELY", "image", "\ud800"])
-BODIES = st.recursive(
-    LEAVES,
-    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYS.split()), inner, max_size=3),
-)
-SPEC_PARTS = [
-    *":,=+ -1",
-    "rate",
-    "base_url",
-    "http://",
-    "[",
-    "categories",
-    "threshold",
-    "tier",
-    "region",
-    "profile",
-    "inf",
-    "0",
-    "é",
-]
-
-
-@pytest.mark.parametrize("name", VENDORS)
-@given(
-    status=st.sampled_from([200, 200, 302, 400, 429, 500]),
-    body=BODIES,
-    wait=st.sampled_from(["", "nan", "inf", "-1", "Mon"]),
-)
-def test_any_response_is_a_reply_or_a_fault(name, status, body, wait):
-    provider, _ = create(f"{name}:base_url=http://127.0.0.1:1")
-    provider.credentials()
-    response = httpx.Response(status, content=json.dumps(body), headers={"Retry-After": wait})
-    provider._client = httpx.Client(transport=httpx.MockTransport(lambda request: response))
-    try:
-        results = provider.ask([Picture(photo(0, (8, 8)))])
-    except Fault as fault:
-        results = [fault]
-    for result in results:
-        assert isinstance(result, Fault) or (status == 200 and isinstance(result, Reply))
-        assert 0 <= (getattr(result, "after", None) or 0) < float("inf")
-
-
-@given(st.sampled_from([*VENDORS, "local"]), st.lists(st.sampled_from(SPEC_PARTS), max_size=6))
-def test_any_spec_is_refused_or_makes_the_same_provider_again(name, parts):
-    with suppress(InputError):
-        _, record = create(f"{name}:{''.join(parts)}")
-        assert create(record.spec)[1] == record
+from tests.photos import write_photos
 
 
 @settings(max_examples=15)

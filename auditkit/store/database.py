@@ -89,6 +89,14 @@ class Store:
         with self._transaction("BEGIN") as db:
             yield db
 
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """Around the reading of stored JSON, which SQLite cannot vouch for."""
+        try:
+            yield
+        except (ValueError, TypeError):
+            raise StoreError(f"Cannot read a record in the store {self.path}. {DAMAGED}") from None
+
     def rows(self, query: str, *parameters: Any) -> list[Any]:
         with self.reading() as db:
             return db.execute(query, parameters).fetchall()

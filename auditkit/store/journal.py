@@ -75,21 +75,22 @@ class Journal:
         return {ask: answer for ask, answer in self.all_answers(position).items() if answer.reply}
 
     def all_answers(self, position: int) -> dict[Ask, Answer]:
-        rows = self._store.rows(
-            "SELECT provider, slot, repeat, outcome, score, category, model, scores, flags, reason "
-            f"FROM answers WHERE {ITEM}",
-            *(self._run, position),
-        )
-        return {
-            Ask(*ask): Answer(
-                Outcome(outcome),
-                score,
-                category,
-                scores and Reply(json.loads(scores), json.loads(flags), model),
-                reason,
+        with self._store.decoding():
+            rows = self._store.rows(
+                "SELECT provider, slot, repeat, outcome, score, category, model, scores, flags, reason "
+                f"FROM answers WHERE {ITEM}",
+                *(self._run, position),
             )
-            for *ask, outcome, score, category, model, scores, flags, reason in rows
-        }
+            return {
+                Ask(*ask): Answer(
+                    Outcome(outcome),
+                    score,
+                    category,
+                    scores and Reply(json.loads(scores), json.loads(flags), model),
+                    reason,
+                )
+                for *ask, outcome, score, category, model, scores, flags, reason in rows
+            }
 
     def known_hashes(self, position: int) -> dict[int, str]:
         return dict(

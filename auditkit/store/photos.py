@@ -34,8 +34,9 @@ def add_album(store: Store, run: str, album: Sequence[AlbumEntry]) -> None:
 
 
 def read_album(store: Store, run: str) -> list[AlbumEntry]:
-    rows = store.rows("SELECT entry FROM photos WHERE run = ? ORDER BY position", run)
-    return [AlbumEntry(*json.loads(entry)) for (entry,) in rows]
+    with store.decoding():
+        rows = store.rows("SELECT entry FROM photos WHERE run = ? ORDER BY position", run)
+        return [AlbumEntry(*json.loads(entry)) for (entry,) in rows]
 
 
 def record_copy(store: Store, run: str, position: int, copy: Copy) -> None:
@@ -46,9 +47,10 @@ def record_copy(store: Store, run: str, position: int, copy: Copy) -> None:
 
 def read_copies(store: Store) -> Iterator[tuple[str, AlbumEntry, Copy]]:
     """Every run's, each with its run and its original."""
-    for run, entry, copy in store.rows("SELECT run, entry, copy FROM photos WHERE copy NOT NULL"):
-        source_digest, path, digest, photo = json.loads(copy)
-        yield run, AlbumEntry(*json.loads(entry)), Copy(source_digest, path, digest, Photo(**photo))
+    with store.decoding():
+        for run, entry, copy in store.rows("SELECT run, entry, copy FROM photos WHERE copy NOT NULL"):
+            source_digest, path, digest, photo = json.loads(copy)
+            yield run, AlbumEntry(*json.loads(entry)), Copy(source_digest, path, digest, Photo(**photo))
 
 
 def add_pairs(store: Store, run: str, pairs: Sequence[Pair]) -> None:
@@ -58,8 +60,9 @@ def add_pairs(store: Store, run: str, pairs: Sequence[Pair]) -> None:
 
 
 def read_pairs(store: Store, run: str) -> list[Pair]:
-    rows = store.rows("SELECT pair FROM pairs WHERE run = ? ORDER BY position", run)
-    return [PAIR.validate_python(json.loads(pair)) for (pair,) in rows]
+    with store.decoding():
+        rows = store.rows("SELECT pair FROM pairs WHERE run = ? ORDER BY position", run)
+        return [PAIR.validate_python(json.loads(pair)) for (pair,) in rows]
 
 
 def read_answers(store: Store, run: str, pairs: int) -> list[dict[Ask, Answer]]:

@@ -75,8 +75,9 @@ def save_result(store: Store, drift: Drift) -> None:
 
 def saved_results(store: Store, run: str | None = None) -> list[Drift]:
     """What each check and reference concluded, oldest first, or only those of the given run and its children."""
-    query = "SELECT result FROM runs WHERE result NOT NULL AND kind != 'harden' AND (?1 IS NULL OR ?1 IN (id, parent)) ORDER BY created"
-    return [DRIFT.validate_json(result) for (result,) in store.rows(query, run)]
+    with store.decoding():
+        query = "SELECT result FROM runs WHERE result NOT NULL AND kind != 'harden' AND (?1 IS NULL OR ?1 IN (id, parent)) ORDER BY created"
+        return [DRIFT.validate_json(result) for (result,) in store.rows(query, run)]
 
 
 def get_run(store: Store, run: str) -> Run:
@@ -147,13 +148,16 @@ def spending(store: Store, run: str) -> tuple[int, float]:
 
 
 def _runs(store: Store, condition: str, *parameters: Any, most: int = -1) -> list[Run]:
-    rows = store.rows(f"SELECT {COLUMNS} FROM runs WHERE {condition} ORDER BY created DESC LIMIT {most}", *parameters)
-    return [
-        Run(
-            *(run, name, kind, parent, created, status),
-            SETTINGS.validate_python(json.loads(settings)),
-            [Recipe(*recipe) for recipe in json.loads(recipes)],
-            json.loads(stops),
+    with store.decoding():
+        rows = store.rows(
+            f"SELECT {COLUMNS} FROM runs WHERE {condition} ORDER BY created DESC LIMIT {most}", *parameters
         )
-        for run, name, kind, parent, created, status, settings, recipes, stops in rows
-    ]
+        return [
+            Run(
+                *(run, name, kind, parent, created, status),
+                SETTINGS.validate_python(json.loads(settings)),
+                [Recipe(*recipe) for recipe in json.loads(recipes)],
+                json.loads(stops),
+            )
+            for run, name, kind, parent, created, status, settings, recipes, stops in rows
+        ]

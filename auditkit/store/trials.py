@@ -19,8 +19,9 @@ def add_signs(store: Store, run: str, position: int, signs: Mapping[int, Sequenc
 
 
 def read_signs(store: Store, run: str) -> Iterator[tuple[int, int, list[float]]]:
-    for position, slot, values in store.rows("SELECT position, slot, signs FROM signs WHERE run = ?", run):
-        yield position, slot, json.loads(values)
+    with store.decoding():
+        for position, slot, values in store.rows("SELECT position, slot, signs FROM signs WHERE run = ?", run):
+            yield position, slot, json.loads(values)
 
 
 def save_hardening(store: Store, hardening: Hardening) -> None:
@@ -29,6 +30,7 @@ def save_hardening(store: Store, hardening: Hardening) -> None:
 
 
 def read_hardening(store: Store, run: str) -> Hardening:
-    [(result,)] = store.rows("SELECT result FROM runs WHERE id = ?", run)
-    require(result is not None, f"Run {run} was cut short. Give its `auditkit harden` command again.")
-    return HARDENING.validate_json(result)
+    with store.decoding():
+        [(result,)] = store.rows("SELECT result FROM runs WHERE id = ?", run)
+        require(result is not None, f"Run {run} was cut short. Give its `auditkit harden` command again.")
+        return HARDENING.validate_json(result)

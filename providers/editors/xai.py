@@ -14,6 +14,8 @@ from auditkit.providers.base import Fault, Limits, Stop
 from auditkit.providers.editors.base import Editor, EditorOptions, refused, unclear
 from auditkit.providers.hosted.http import JsonWithImages, data_url, post
 
+ADDRESS = "https://api.x.ai/v1"
+
 
 class XaiOptions(EditorOptions):
     model: str = "grok-imagine-image"
@@ -26,7 +28,7 @@ class XaiEditor(Editor[XaiOptions]):
 
     def __init__(self, options: XaiOptions) -> None:
         super().__init__(options)
-        self.destination = options.base_url or "https://api.x.ai/v1"
+        self.destination = options.base_url or ADDRESS
 
     def credentials(self) -> str:
         key = self.secret("XAI_API_KEY")
