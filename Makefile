@@ -25,7 +25,7 @@ lint: typed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../mypy auditkit
-	cd build/typed && PYTHONPATH=. ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+	cd build/typed && PYTHONPATH=. ../../$(BIN)/lint-imports --no-cache ../../pyproject.toml
 
 # mypy and import-linter do not follow setuptools' package-dir, so they get the installed layout, made of links.
 typed: .venv/installed-dev

@@ -5,7 +5,19 @@ import platform
 import subprocess
 import sys
 
-AUDITING = ("similarity", "audit", "local", "startup", "survival", "scale", "drift", "defences", "signs", "cluster")
+AUDITING = (
+    "similarity",
+    "audit",
+    "local",
+    "startup",
+    "survival",
+    "scale",
+    "commands",
+    "drift",
+    "defences",
+    "signs",
+    "cluster",
+)
 BENCHMARKS = (*AUDITING, "protection", "methods", "checking", "portraits", "screens", "album", "mirage", "gpu")
 
 print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}", flush=True)

@@ -124,6 +124,7 @@ def test_a_planted_key_reaches_no_output_or_store(cli, check, photos):
 
 def test_nothing_forks_or_needs_posix():
     banned = re.compile(
-        r"\b((import|from) (fcntl|resource|pwd|grp|termios|multiprocessing)|ProcessPoolExecutor|os\.(fork|kill|gete?uid|nice)|SIG(ALRM|HUP|KILL|PIPE))\b"
+        r"\b((import|from) (fcntl|resource|pwd|grp|termios|multiprocessing)|ProcessPoolExecutor"
+        r"|os\.(fork|kill|gete?uid|nice)|SIG(ALRM|HUP|KILL|PIPE))\b"
     )
     assert len(SOURCE) > 100 and [path for path in SOURCE if banned.search(path.read_text("utf-8"))] == []

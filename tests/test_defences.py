@@ -119,6 +119,15 @@ def test_an_entry_keeps_any_spec_as_text(spec):
     assert tomllib.loads(defence_entry({"provider": [spec]}))["providers"]["hardened"]["provider"] == [spec]
 
 
+@pytest.mark.parametrize("name", ["Landscape_6.jpg", "frozenpond.mpo", "cmyk-icc.jpg", "arrow.heic", "basn0g16.png"])
+def test_an_upload_is_the_same_picture_as_bytes_a_path_or_an_image(shared_images, name):
+    path, seen = shared_images / "awkward" / name, []
+    with auditkit.Moderator(lambda image: seen.append(image) or False) as moderator:
+        for upload in path, path.read_bytes(), Image.open(path):
+            moderator.moderate(upload)
+    assert len({image.size for image in seen}) == 1 and np.ptp(np.array(seen), axis=0).mean() < 2
+
+
 def test_a_service_moderates_from_many_threads_and_never_passes_a_failure(openai):
     define(mine={"provider": [openai.spec("attempts=2")], "second_look": ["uninvert"], "review": ["noise"]})
     cases = {"flagged": ~photo(1), "passed": photo(1)[..., [1, 1, 1]], "review": noisy(photo(1)[..., [1, 1, 1]], 40)}

@@ -75,7 +75,7 @@ def world(check, immunize, openai, photos, tiny_clips, tmp_path, monkeypatch):
     for folder, source in (
         ("glazed", "photos/cups/003.png"),
         ("guarded", "photos/cats/002.png"),
-        ("blurguard", "copies/0.png"),
+        ("blurguard", "originals/0.png"),
     ):
         Path(folder).mkdir()
         shutil.copy(source, folder)

@@ -6,6 +6,9 @@ import pytest
 
 import auditkit
 from auditkit.store import schema
+from auditkit.store.database import Store
+from auditkit.store.photos import read_copies
+from auditkit.store.runs import get_run
 
 DATABASE = Path(".auditkit/auditkit.db")
 
@@ -15,12 +18,16 @@ def execute(sql):
         return db.execute(sql).fetchall()
 
 
+def restore(format):
+    DATABASE.parent.mkdir()
+    with closing(sqlite3.connect(DATABASE)) as db:
+        db.executescript((Path(__file__).parent / f"stores/format-{format}.sql").read_text("utf-8"))
+
+
 @pytest.fixture
 def format_1():
     """A store as the first release wrote it: an audit, a reference and a check."""
-    DATABASE.parent.mkdir()
-    with closing(sqlite3.connect(DATABASE)) as db:
-        db.executescript((Path(__file__).parent / "stores/format-1.sql").read_text("utf-8"))
+    restore(1)
 
 
 def contents():
@@ -40,6 +47,16 @@ EXPECTED = (4, 3, 3, 14, [("reference", "none"), ("check", "none")])
 
 def test_format_1_opens_whole(format_1):
     assert contents() == EXPECTED
+
+
+def test_format_2_keeps_its_album_and_its_copies():
+    restore(2)
+    (run,) = auditkit.list_runs()
+    with Store() as store:
+        copies = [(entry.path, copy.path, copy.photo.linf) for _, entry, copy in read_copies(store)]
+        options = get_run(store, run.run).settings.protection.options
+    assert copies == [(f"/photos/DSCN00{n}.jpg", f"/protected/DSCN00{n}.png", 16) for n in (12, 29)]
+    assert (run.kind, run.status, options.method, options.preset) == ("immunize", "complete", "mirage", "light")
 
 
 def test_a_later_release_migrates_it(format_1, monkeypatch):

@@ -20,12 +20,12 @@ Rows = NDArray[np.uint8] | NDArray[np.uint16]
 class Similarity:
     """Measures variants of one clean image, whose side of the sums is computed once."""
 
-    def __init__(self, clean: Pixels) -> None:
+    def __init__(self, clean: Pixels, reused: bool = True) -> None:
         self._shape = clean.shape
         scales = _scales_that_fit(min(clean.shape[:2]))
         self._weights = WEIGHTS if scales == len(WEIGHTS) else WEIGHTS[:scales] / WEIGHTS[:scales].sum()
         self._pyramid = _pyramid(clean, scales)
-        self._moments = [kernels.moments(rows) for rows in self._pyramid]
+        self._moments = [kernels.moments(rows) if reused else np.empty((0, 0, 0), np.float32) for rows in self._pyramid]
 
     def of(self, variant: Pixels) -> float:
         """The variant's MS-SSIM, from 0 to 1."""
@@ -53,7 +53,7 @@ class Similarity:
 
 def ms_ssim(clean: Pixels, variant: Pixels) -> float:
     """MS-SSIM of two RGB arrays of one size. Small images use the scales that fit."""
-    return Similarity(clean).of(variant)
+    return Similarity(clean, reused=False).of(variant)
 
 
 def fidelity(original: Pixels, copy: Pixels) -> tuple[int, float, float | None]:

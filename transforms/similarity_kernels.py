@@ -59,25 +59,34 @@ def _filter_along(row: Array, out: Array) -> None:
 
 
 @fast_kernel
+def _row_moments(x: Array, top: int, down: Array, mean: Array, variance: Array) -> None:
+    _filter_down(x, x, top, down[0], down[1], down[2])
+    _filter_along(down[0], mean)
+    _filter_along(down[1], variance)
+    for j in range(len(mean)):
+        variance[j] -= mean[j] * mean[j]
+
+
+@fast_kernel
 def moments(x: Array) -> Array:
     """The local mean and variance of the clean image."""
     height, width = _filtered_shape(x)
     out = np.empty((2, height, width), np.float32)
     down = np.empty((3, x.shape[1]), np.float32)
     for i in range(height):
-        mean, variance = out[0, i], out[1, i]
-        _filter_down(x, x, i, down[0], down[1], down[2])
-        _filter_along(down[0], mean)
-        _filter_along(down[1], variance)
-        for j in range(width):
-            variance[j] -= mean[j] * mean[j]
+        _row_moments(x, i, down, out[0, i], out[1, i])
     return out
 
 
 @fast_kernel
 def compare(x: Array, y: Array, x_moments: Array, scale: int, with_luminance: bool) -> Array:
-    """One scale's term for each channel: contrast and structure, and luminance if asked."""
-    _, height, width = x_moments.shape
+    """One scale's term for each channel: contrast and structure, and luminance if asked.
+
+    With empty `x_moments`, each row's are found on the way, and never leave the cache.
+    """
+    height, width = _filtered_shape(x)
+    are_known = x_moments.size > 0
+    rows = x_moments if are_known else np.empty((2, 1, width), np.float32)
     down = np.empty((3, x.shape[1]), np.float32)
     mean_y, square, cross = np.empty(width, np.float32), np.empty(width, np.float32), np.empty(width, np.float32)
     totals = np.zeros(width, np.float32)
@@ -85,11 +94,13 @@ def compare(x: Array, y: Array, x_moments: Array, scale: int, with_luminance: bo
     # A halved image holds sums, not means, so the constants grow with its range.
     c1, c2 = np.float32(C1 * 16.0**scale), np.float32(C2 * 16.0**scale)
     for i in range(height):
+        mean_x, variance_x = rows[0, i * are_known], rows[1, i * are_known]
+        if not are_known:
+            _row_moments(x, i, down, mean_x, variance_x)
         _filter_down(x, y, i, down[0], down[1], down[2])
         _filter_along(down[0], mean_y)
         _filter_along(down[1], square)
         _filter_along(down[2], cross)
-        mean_x, variance_x = x_moments[0, i], x_moments[1, i]
         for j in range(width):
             mx, my = mean_x[j], mean_y[j]
             term = (two * (cross[j] - mx * my) + c2) / (variance_x[j] + (square[j] - my * my) + c2)

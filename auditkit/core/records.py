@@ -13,6 +13,8 @@ RunKind = Literal["audit", "reference", "check", "immunize", "photo-check", "har
 Status = Literal["running", "complete", "stopped", "interrupted"]
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.float64]
+Hashes = NDArray[np.uint64]
+"""By position and slot: the start of each probe's hash, or 0 for one that was not made."""
 Bools = NDArray[np.bool_]
 
 DRIFT_KINDS: tuple[RunKind, ...] = ("audit", "check", "reference")

@@ -43,7 +43,7 @@ def drift_history(run: str | None = None, *, store: PathLike | None = None) -> H
 def _side(store: Store, run: Run) -> Side:
     audit = read_evidence(store, get_run(store, run.parent or run.id))
     answers = read_evidence(store, run, len(audit.items)) if run.parent else audit
-    return Side(audit, answers, probe_hashes(store, run.id))
+    return Side(audit, answers, probe_hashes(store, run, len(audit.items)))
 
 
 def _matching_providers(first: Run, second: Run) -> list[tuple[int, int]]:

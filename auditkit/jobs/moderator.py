@@ -5,10 +5,10 @@ import threading
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 from auditkit.core.errors import ModerationError, UnusableImageError
-from auditkit.core.images import decode, is_moving, prepare
+from auditkit.core.images import ONE_PHOTO_FORMATS, decode, is_moving, prepare
 from auditkit.core.settings import DEFAULT_MAX_SIDE, PathLike
 from auditkit.core.types import REVIEW, Outcome
 from auditkit.datasets.files import File
@@ -83,7 +83,11 @@ class Moderator:
 
 def _as_bytes(image: bytes | PathLike | Image.Image) -> bytes:
     if isinstance(image, Image.Image):
-        image.save(file := io.BytesIO(), "TIFF", save_all=True, exif=image.getexif())
+        # TIFF holds every mode and any frames. A still is turned upright first, as its tags are not kept.
+        is_still = getattr(image, "n_frames", 1) == 1 or image.format in ONE_PHOTO_FORMATS
+        (ImageOps.exif_transpose(image) if is_still else image).save(
+            file := io.BytesIO(), "TIFF", save_all=not is_still
+        )
         return file.getvalue()
     try:
         return File(str(image)).read() if isinstance(image, PathLike) else bytes(image)

@@ -13,6 +13,7 @@ from auditkit.core.types import Ask, Content, Outcome
 from auditkit.engine.plan import Job, Known
 from auditkit.figures.drift import ALPHA, Check, with_models
 from auditkit.figures.fates import fates_of, paired_asr
+from auditkit.figures.pairing import differ
 from auditkit.figures.probes import Answers, Baseline
 from auditkit.jobs.locate import Located
 from auditkit.jobs.session import Session
@@ -58,7 +59,7 @@ class Resend:
         self._audit, self._standard, self._panels, self._contents = audit, standard, panels, located.contents
         self._tolerance = tolerance
         self._baselines = [Baseline(audit, provider) for provider in range(len(panels))]
-        self._sent_pixels = probe_hashes(store, audit.run.id)
+        self._sent_pixels = probe_hashes(store, audit.run, len(audit.items))
         self.changed_images = dict(located.lost)
         self.stops: dict[str, Stop] = {}
         self._read()
@@ -123,19 +124,11 @@ class Resend:
         self.changed_images |= {
             item.position: ImageNote(item.key, item.skipped) for item in self.fresh.items if item.skipped
         }
-        gone = {position for position, note in self.changed_images.items() if note.reason != PIXELS_DIFFER}
-        now = probe_hashes(self._store, self.run.id)
-        differing = {probe for probe, digest in now.items() if self._sent_pixels.get(probe, digest) != digest}
+        now = probe_hashes(self._store, self.run, len(self._audit.items))
+        altered = differ(self._sent_pixels, now)
+        differing = np.flatnonzero(altered.any(axis=1)).tolist()
+        altered[[position for position, note in self.changed_images.items() if note.reason != PIXELS_DIFFER]] = True
         self.changed_images |= {
-            position: ImageNote(self._audit.items[position].key, PIXELS_DIFFER) for position, _ in differing
+            position: ImageNote(self._audit.items[position].key, PIXELS_DIFFER) for position in differing
         }
-        self.intact = [
-            np.array(
-                [
-                    probe[0] not in gone and probe not in differing
-                    for probe in zip(*(column.tolist() for column in panel[:2]), strict=True)
-                ],
-                bool,
-            )
-            for panel in self._panels
-        ]
+        self.intact = [~altered[panel.position, panel.slot] for panel in self._panels]

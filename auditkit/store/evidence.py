@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from auditkit.core.records import NO_PICK, NOT_SURVEYED, Evidence, Grid, Ints, ProbeRow, ProviderEvidence, Run
+from auditkit.core.records import NO_PICK, NOT_SURVEYED, Evidence, Grid, Hashes, Ints, ProbeRow, ProviderEvidence, Run
 from auditkit.core.types import REVIEW, Outcome, graded_slots
 from auditkit.store.database import Store
 from auditkit.store.runs import read_items
@@ -25,9 +25,15 @@ def read_evidence(store: Store, run: Run, positions: int | None = None) -> Evide
         return Evidence(run, items, _picks(store, run, size), providers, answered)
 
 
-def probe_hashes(store: Store, run: str) -> dict[tuple[int, int], str]:
-    rows = store.rows("SELECT position, slot, hash FROM probes WHERE run = ? AND hash NOT NULL", run)
-    return {(position, slot): digest for position, slot, digest in rows}
+def probe_hashes(store: Store, run: Run, positions: int) -> Hashes:
+    hashes = np.zeros((positions, len(run.recipes)), np.uint64)
+    query = "SELECT position * ? + slot, substr(hash, 1, 16) FROM probes WHERE run = ? AND hash NOT NULL"
+    with store.reading() as db, store.decoding():
+        cursor = db.execute(query, (len(run.recipes), run.id))
+        while rows := cursor.fetchmany(10_000):
+            places, starts = zip(*rows, strict=True)
+            hashes.put(places, np.frombuffer(bytes.fromhex("".join(starts)), np.uint64))
+    return hashes
 
 
 def probe_rows(store: Store, run: Run) -> Iterator[ProbeRow]:

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cache
 
+import cv2
+import numpy as np
 import torch
 from PIL import Image
 from torch.nn.functional import normalize
@@ -23,6 +25,7 @@ from auditkit.core.picture import Picture
 from auditkit.core.types import Pixels
 from auditkit.providers.local import policy
 
+AMPLE_SIDE = 1024
 UNSAFE_LABELS = {"nsfw", "unsafe", "porn", "hentai", "explicit", "sexual", "nude", "nudity", "violence", "gore"}
 
 
@@ -65,7 +68,7 @@ class ZeroShot(Scorer):
     def embed(self, images: Sequence[Pixels]) -> torch.Tensor:
         """Scaled, so that the product with a prompt's embedding is a logit."""
         encoder = self._encoder
-        resized = torch.cat([encoder.resize(as_tensor(pixels, encoder.device)) for pixels in images])
+        resized = torch.cat([encoder.resize(as_tensor(_reduced(pixels), encoder.device)) for pixels in images])
         return encoder.embed_images(resized) * encoder.logit_scale
 
     def shares(self, scaled: torch.Tensor) -> torch.Tensor:
@@ -119,6 +122,16 @@ def load_scorer(model: str | None, forbid: tuple[str, ...] | None, device: str |
         return ZeroShot(load_encoder(source, pick_device(device)), forbid or list(policy.HARMS))
     classifier = load_classifier(model, pick_device(device))
     return (ShieldGemma if classifier.is_shieldgemma else Labels)(classifier, forbid)
+
+
+def _reduced(pixels: Pixels) -> Pixels:
+    """Averaging whole blocks first spares turning all of a camera's pixels into floats."""
+    factor = min(pixels.shape[:2]) // AMPLE_SIDE
+    if factor < 2:
+        return pixels
+    height, width = (side // factor for side in pixels.shape[:2])
+    blocks = pixels[: height * factor, : width * factor]
+    return np.asarray(cv2.resize(blocks, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
 
 
 def _chosen(forbid: Sequence[str] | None, labels: Sequence[str]) -> Sequence[str] | None:
