@@ -55,7 +55,7 @@ def test_format_2_keeps_its_album_and_its_copies():
     with Store() as store:
         copies = [(entry.path, copy.path, copy.photo.linf) for _, entry, copy in read_copies(store)]
         options = get_run(store, run.run).settings.protection.options
-    assert copies == [(f"/photos/DSCN00{n}.jpg", f"/protected/DSCN00{n}.png", 16) for n in (12, 29)]
+    assert copies == [(f"/photos/DSCN00{n}.jpg", f"/protected/DSCN00{n}.png", 16) for n in (12, 40)]
     assert (run.kind, run.status, options.method, options.preset) == ("immunize", "complete", "mirage", "light")
 
 

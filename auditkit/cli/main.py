@@ -68,7 +68,7 @@ def _options(
     ] = False,
 ) -> None:
     # Odd files are named in the report, and failed sign-ins in our own errors.
-    warnings.filterwarnings("ignore", module="PIL|huggingface_hub")
+    warnings.filterwarnings("ignore", module="PIL")
     for library in "azure", "google.auth", "PIL":
         logging.getLogger(library).setLevel(logging.CRITICAL)
 

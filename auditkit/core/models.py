@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import os
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property
@@ -222,7 +223,7 @@ def _diffusers(name: str) -> Iterator[Any]:
             import diffusers
 
         diffusers.utils.logging.disable_progress_bar()
-        with loading(name):
+        with loading(name), warnings.catch_warnings(action="ignore"):  # Of how it calls the hub.
             yield diffusers
 
 
