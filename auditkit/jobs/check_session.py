@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from auditkit.core.checking import CheckOptions
-from auditkit.core.errors import InputError, require
 from auditkit.core.records import Run
 from auditkit.core.results import Estimate
 from auditkit.core.settings import Budget
-from auditkit.jobs.session import Providers, Session
+from auditkit.jobs.session import Providers, Session, in_place_of
 from auditkit.jobs.watcher import Watcher
 from auditkit.providers.editors.registry import create_editor
 
@@ -34,12 +33,8 @@ def check_session(options: CheckOptions, watcher: Watcher | None) -> Session:
 def continuing_check(run: Run, sources: Providers | None, watcher: Watcher | None) -> Session:
     """`sources` stand in for the moderators other than the local one."""
     assert run.settings.check
-    local, *others = (record.spec for record in run.settings.providers if not record.is_editor)
-    if not sources and not all(others):
-        raise InputError(f"Run {run.id} used a provider made in Python. Call this from Python, with `providers=`.")
-    given = list(sources) if isinstance(sources, list | tuple) else [sources] if sources else others
-    require(len(given) == len(others), f"Run {run.id} has {len(others)} providers besides local. Give as many.")
-    session = _session([local, *given], run.settings.check.options, watcher)  # type: ignore[list-item]
+    local, *others = (record for record in run.settings.providers if not record.is_editor)
+    session = _session([local.spec or "", *in_place_of(run, others, sources)], run.settings.check.options, watcher)
     session.require_settings_of(run)
     return session
 

@@ -9,7 +9,6 @@ from tempfile import TemporaryFile
 from auditkit.core.errors import InputError, StoreError
 from auditkit.core.output import create_new
 from auditkit.core.protection import ProtectionSettings
-from auditkit.core.protection_results import Photo
 from auditkit.core.records import AlbumEntry, Run
 from auditkit.datasets.files import File, printable
 from auditkit.engine.tasks import digest_of, file_digest
@@ -59,7 +58,7 @@ def made_before(store: Store, settings: ProtectionSettings, album: list[AlbumEnt
         if run in alike and entry.path in positions:
             digests = digest_of(File(copy.path)), digest_of(File(entry.path))
             if digests == (copy.digest, copy.source_digest):
-                photo: Photo = replace(copy.photo, input=album[positions[entry.path]].name)
+                photo = replace(copy.photo, input=album[positions[entry.path]].name)
                 made[positions[entry.path]] = copy._replace(photo=photo)
     return made
 

@@ -118,12 +118,13 @@ class _Trials:
 
     def _ask(self, run: Run, needs: Needs) -> bool:
         """Whether every need has been met."""
-        cases, known = [entry.case for entry in self._cases.entries], -1
-        while (
-            any(map(needs, cases)) and not self._stops and known < (known := sum(len(each.answers) for each in cases))
-        ):
-            self._stops |= self._session.drive(self._store, run, partial(HardenPlan, run, self._cases.entries, needs))
-        return not any(map(needs, cases))
+        entries, before = self._cases.entries, None
+        while left := [needs(entry.case) for entry in entries if needs(entry.case)]:
+            # Nothing moves when an image has changed under us.
+            if self._stops or left == before:
+                return False
+            self._stops, before = self._session.drive(self._store, run, partial(HardenPlan, run, entries, needs)), left
+        return True
 
     def _conclude(self, run: Run) -> Hardening:
         records, cases = self._session.records, [entry.case for entry in self._cases.entries]

@@ -44,8 +44,7 @@ class Session:
         counts_local: bool = True,
     ) -> None:
         """Without `counts_local`, queries, caps and estimates are those of uploads alone."""
-        listed = list(sources) if isinstance(sources, list | tuple) else [sources]
-        made = [*(create(source) for source in dict.fromkeys(listed)), *editors]  # type: ignore[arg-type]
+        made = [*(create(source) for source in _listed(sources)), *editors]
         if not made:
             raise InputError("Name at least one provider.")
         self.providers: list[Provider[Any]] = [provider for provider, _ in made]
@@ -56,18 +55,12 @@ class Session:
 
     @classmethod
     def continuing(cls, run: Run, sources: Providers | None, watcher: Watcher | None) -> "Session":
-        """The providers of a stored run, or `sources` in their place."""
-        stored = run.settings.providers
+        """The providers of a stored audit, or `sources` in their place."""
         if stale := sorted({recipe.transform for recipe in run.recipes if not is_current(recipe)}):
             raise InputError(
                 f"This release no longer makes run {run.id}'s pixels for {', '.join(stale)}. Start a new run."
             )
-        if not sources and not all(record.spec for record in stored):
-            raise InputError(f"Run {run.id} used a provider made in Python. Call this from Python, with `providers=`.")
-        session = cls(sources or [record.spec or "" for record in stored], watcher)
-        if len(session.records) != len(stored):
-            raise InputError(f"Run {run.id} has {len(stored)} providers. Give as many, in the same order.")
-        return session
+        return cls(in_place_of(run, run.settings.providers, sources), watcher)
 
     def require_settings_of(self, run: Run) -> None:
         """Answers under other rules must not be mixed with the run's."""
@@ -152,10 +145,29 @@ class Session:
         time.sleep(seconds)
 
 
+def in_place_of(run: Run, stored: Sequence[ProviderRecord], sources: Providers | None) -> list[ProviderLike]:
+    """What makes these providers of a run again: `sources`, or else their own specs."""
+    if sources:
+        require(
+            len(_listed(sources)) == len(stored),
+            f"Run {run.id} was given {len(stored)} providers. Give as many, in the same order.",
+        )
+        return _listed(sources)
+    require(
+        all(record.spec for record in stored),
+        f"Run {run.id} used a provider made in Python. Call this from Python, with `providers=`.",
+    )
+    return [record.spec or "" for record in stored]
+
+
 def refuse_bad_credentials(stops: dict[str, Stop], providers: int, answered: bool) -> None:
     """A job that never got past authentication did not start."""
     if not answered and sum(stop.kind == "credentials" for stop in stops.values()) == providers:
         raise InputError(" ".join(f"{label}: {stop}." for label, stop in stops.items()))
+
+
+def _listed(sources: Providers) -> list[ProviderLike]:
+    return list(dict.fromkeys(sources if isinstance(sources, list | tuple) else [sources]))  # type: ignore[list-item]
 
 
 def _distinctly_labelled(records: list[ProviderRecord]) -> list[ProviderRecord]:
