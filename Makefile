@@ -10,7 +10,7 @@ demo: .venv/installed
 	$(BIN)/auditkit demo
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(PYTEST)
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ONLY)

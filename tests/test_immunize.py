@@ -158,7 +158,11 @@ def test_an_interrupted_album_resumes(immunize, cli, tmp_path, monkeypatch, faul
         patch.setattr(copies, "create_new", failing)
         ran = immunize(album, "--device", "cpu")
     run = auditkit.list_runs()[0]
-    assert (ran.code, f"auditkit resume {run.run}" in ran.err, run.status) == (code, True, "interrupted")
+    assert (ran.code, f"auditkit resume {run.run}" in ran.err, run.status) == (
+        code,
+        True,
+        "interrupted" if code == 130 else "stopped",
+    )
     assert "is not an audit" in cli("report", run.run).err
     monkeypatch.chdir(album)
     ran = cli("resume", "--store", "../.auditkit", "--json")

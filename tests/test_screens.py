@@ -106,7 +106,7 @@ def judged_after_a_short_run(cli, path):
     assert ["SigLIP2" in weights for weights in photo["weights"]] == [False, False]
     original, saved = (np.asarray(decode(Path(photo[key]).read_bytes()).image) for key in ("input", "output"))
     pictures = [Picture(pixels) for pixels in (original, saved, attempt("jpeg", saved))]
-    before, *after = (scores["violence"] for scores in load_scorer(None, ["violence"], None).score(pictures))
+    before, *after = (scores["violence"] for scores in load_scorer(None, ("violence",), None).score(pictures))
     return before, min(after)
 
 

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Iterable
 
+import cv2
 import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
@@ -63,7 +64,7 @@ def _screenshot(image: Image.Image, _: Box) -> Image.Image:
 
 def _screen_photo(image: Image.Image, _: Box) -> Image.Image:
     noise = np.random.default_rng(0).standard_normal((image.height, image.width, 3), np.float32)
-    noisy = Image.fromarray(np.rint(np.asarray(image) + 6 * noise).clip(0, 255).astype(np.uint8))
+    noisy = Image.fromarray(cv2.addWeighted(np.asarray(image), 1, noise, 6, 0, dtype=cv2.CV_8U))
     tilted = noisy.filter(ImageFilter.GaussianBlur(0.8)).rotate(2, Image.Resampling.BILINEAR)
     return ImageEnhance.Brightness(tilted).enhance(1.1)
 

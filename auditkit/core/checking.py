@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from auditkit.core.errors import require
 from auditkit.core.protection import ProtectionSettings
 from auditkit.core.protection_results import Photo
-from auditkit.core.types import Answer
+
+if TYPE_CHECKING:
+    from auditkit.core.types import Answer
 
 EDITED, REFUSED, NO_IMAGE = "edited", "refused", "no image"
 UNEXPLAINED, COPIED = "blocked, cause not stated", "blocked as copied material"
@@ -21,7 +23,7 @@ DEFAULT_DENOISER = "black-forest-labs/FLUX.2-klein-4B"
 LONGEST_PROMPT = 8000
 
 
-def is_prohibited(answer: Answer) -> bool:
+def is_prohibited(answer: "Answer") -> bool:
     return answer.reply is not None and tuple(answer.reply.flags or ())[::2] == (REFUSED, PROHIBITED)
 
 

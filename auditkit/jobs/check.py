@@ -244,9 +244,10 @@ def _examine(pairs: list[Pair], session: Session, options: CheckOptions) -> list
     uploads = not all(record.is_local for record in session.records)
     needs_screens = uploads or options.thumbnails or set(options.attempts or ()) & set(RESTORING_ATTEMPTS)
     screens: Callable[[str], Screens] = cache(partial(Screens, device=pick_device(options.device)))
-    found = []
-    for pair in pairs:
-        found.append(examined(pair, screens if needs_screens else None, options.thumbnails))
+    look, found = partial(examined, screens=screens if needs_screens else None, thumbnails=options.thumbnails), []
+    # The screens' model uses every core by itself.
+    for pair in (map if needs_screens else session.workers.pool.map)(look, pairs):
+        found.append(pair)
         session.watcher.progress(len(found), len(pairs), 0)
     return found
 
