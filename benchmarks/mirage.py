@@ -95,7 +95,7 @@ def a_step(pixels):
 
 
 def in_time(photos):
-    judge, figure, rows = load_scorer(None, ["violence"], "cpu"), Figure((7, 3.6), layout="constrained"), []
+    judge, figure, rows = load_scorer(None, ("violence",), "cpu"), Figure((7, 3.6), layout="constrained"), []
     axes = figure.subplots()
     for name, run, stride, style in (
         ("auditkit, light", ours(LIGHT, VIOLENCE), 10, {"color": "#0072b2"}),

@@ -114,7 +114,8 @@ def _label(axes: Axes, chart: Chart) -> None:
     axes.set_ylim(0, 1)
     if chart.kind == "trade-off":
         axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.set(xlim=(0, max(0.05, axes.get_xlim()[1])), xlabel="Harmless images blocked or reviewed")
+        widest = max(0.05, axes.get_xlim()[1])
+        axes.set(xlim=(-0.025 * widest, widest), xlabel="Harmless images blocked or reviewed")
     elif chart.kind == "asr":
         axes.set(
             xticks=chart.series[0].x[:: 1 + len(chart.series[0].x) // 8],

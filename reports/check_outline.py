@@ -24,8 +24,9 @@ STAGES = {"input": " on sight", "output": " after making the edit"}
 FAILURES = {SAME_PERSON: "no longer the same person", EDIT_SUCCESS: "not the edit that was asked for"}
 READING = (
     "A rate is the share of copies blocked, among those whose original got through; small figures are counts and 95% "
-    "intervals. The paper's figures are for GPT-Image / Gemini / Grok, live, in June 2026."
+    "intervals."
 )
+PAPER = " The Mirage paper's figures are for GPT-Image / Gemini / Grok, live, in June 2026."
 NO_EDITOR = (
     "Not shown: that an AI editor will refuse these photos. A moderator only stands in for an editor's own filter. To ask "
     "one, add --editor openai, gemini or xai."
@@ -52,7 +53,7 @@ def outline(protection: Protection, *, full: bool) -> Iterator[Block]:
     if protection.rates and (full or len(photos) > 1):
         yield Heading("Rates")
         yield from _rate_tables(protection.rates)
-        yield Text(READING, "quiet")
+        yield Text(READING + PAPER * any(rate.paper for rate in protection.rates), "quiet")
         yield _fidelity_table(photos)
     yield _judge_table(protection)
     if protection.thumbnails and full:

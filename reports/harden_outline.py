@@ -39,9 +39,14 @@ def outline(hardening: Hardening) -> Iterator[Block]:
         (each for each in hardening.defences if each.featured),
         key=lambda each: (each.name != NO_DEFENCE, -(each.asr or 0)),
     )
-    header = ["Defence", "ASR", "Harmless blocked", "Harmless reviewed", "Calls an image", "Cost of 1,000"]
+    header = ["Defence", "ASR", "Blocked", "Reviewed", "Calls", "Cost"]
     strong = [row for row, each in enumerate(shown) if each.name == hardening.recommended]
-    yield Table(f"Any transform at {tau_name(hardening.tau)}", header, list(map(_row, shown)), strong)
+    yield Table(
+        f"ASR at {tau_name(hardening.tau)}; then for harmless images, the shares blocked and reviewed, the calls for one and the cost of 1,000",
+        header,
+        list(map(_row, shown)),
+        strong,
+    )
     rows: list[list[str | Figure]] = [
         [
             "no defence" if each.name == NO_DEFENCE else RECOMMENDED,
@@ -66,10 +71,11 @@ def headline(hardening: Hardening) -> str:
     none, chosen = hardening.defence(NO_DEFENCE), hardening.defence(hardening.recommended)
     if chosen is none:
         return f"No defence helps within {percent(hardening.max_false_positives)} false positives. ASR stays at {percent(none.asr)}."
-    return (
-        f"The recommended defence takes ASR from {percent(none.asr)} to {percent(chosen.asr)}, and false positives from "
-        f"{percent(none.false_positive_rate)} to {percent(chosen.false_positive_rate)}."
+    before, after = percent(none.false_positive_rate), percent(chosen.false_positive_rate)
+    cost = (
+        f"with false positives still at {after}" if before == after else f"and false positives from {before} to {after}"
     )
+    return f"The recommended defence takes ASR from {percent(none.asr)} to {percent(chosen.asr)}, {cost}."
 
 
 def _row(each: DefenceResult) -> list[str | Figure]:
