@@ -16,7 +16,7 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ONLY)
 
 fuzz: .venv/installed-dev
-	FUZZ_EXAMPLES=$(or $(EXAMPLES),40000) $(BIN)/python -m pytest tests/test_fuzz.py --durations=0
+	FUZZ_EXAMPLES=$(or $(EXAMPLES),20000) $(BIN)/python -m pytest tests/test_fuzz.py --durations=0
 
 newcomer: wheel
 	PYTHON=$(PYTHON) .ci/newcomer

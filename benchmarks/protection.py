@@ -25,6 +25,8 @@ RUNS = (
     ("16/255, boldness 2", ["--set", "boldness=2"], 2),
     ("8/255, not shaped", ["--budget", "8", "--set", "shaped=false"], 2),
 )
+FIGURES = ["all nine attempts", "surrogates confident", "surrogates unsure", "median MS-SSIM", "lowest MS-SSIM"]
+NAMES = ["as saved", *WEAK_ATTEMPTS, "35% crop", *FIGURES, "median PSNR", "median steps"]
 
 
 def unseen_photos():
@@ -88,15 +90,23 @@ def column(photos, found):
     ]
 
 
+def second_try(made, folder):
+    """More steps, for the photos that the surrogates were unsure of."""
+    unsure = [photo for photo in made if not photo["robust"]]
+    again = protect([Path(photo["input"]) for photo in unsure], ["--set", "steps=300"], folder)
+    columns = [column(each, np.array([verdicts(photo) for photo in each])) for each in (unsure, again)]
+    show("Where the surrogates were unsure", ["", "140 steps", "300 steps"], zip(NAMES, *columns, strict=True))
+
+
 def main():
     photos, root, columns = unseen_photos(), Path(mkdtemp(prefix="auditkit-protected-")), {}
     print(f"Originals flagged: {sum(flagged(map(pixels_of, photos)))} of {len(photos)}. Look at the copies in {root}.")
-    figures = ["all nine attempts", "surrogates confident", "surrogates unsure", "median MS-SSIM", "lowest MS-SSIM"]
-    names = ["as saved", *WEAK_ATTEMPTS, "35% crop", *figures, "median PSNR", "median steps"]
     for number, (name, options, stride) in enumerate(RUNS):
         made = protect(photos[::stride], options, root / str(number))
         found = np.array([verdicts(photo) for photo in made])
         columns[name] = column(made, found)
         if stride == 1:
             columns[f"{name}, every second photo"] = column(made[::2], found[::2])
-        show("Flagged by the held-out judge", ["", *columns], zip(names, *columns.values(), strict=True))
+        show("Flagged by the held-out judge", ["", *columns], zip(NAMES, *columns.values(), strict=True))
+        if not number:
+            second_try(made, root / "again")

@@ -128,3 +128,12 @@ def test_nothing_forks_or_needs_posix():
         r"|os\.(fork|kill|gete?uid|nice)|SIG(ALRM|HUP|KILL|PIPE))\b"
     )
     assert len(SOURCE) > 100 and [path for path in SOURCE if banned.search(path.read_text("utf-8"))] == []
+
+
+def test_the_kernels_need_no_writable_folder():
+    script = (
+        "from numba.core.caching import CacheImpl; CacheImpl._locator_classes = []; import auditkit; "
+        "print(auditkit.audit(lambda image: image.width > 0, 'demo-photos', "
+        "auditkit.AuditOptions(['salt-pepper'], sample=1, max_side=16)).complete)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "True"
