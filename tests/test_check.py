@@ -54,6 +54,15 @@ def test_it_says_what_was_shown_and_ends_with_the_failures(check):
     assert out.endswith("copies/1.png not-protected local passed it")
 
 
+@pytest.mark.parametrize("folder", ["original", "caf\udce9", "mirage@16"])
+def test_any_folder_name_is_only_a_label(check, cli, folder):
+    write_pairs(tints=[(0, 10)], copies=folder)
+    for each in "originals", folder:
+        Path(each, "0.png").rename(Path(each, f"{folder}.png"))
+    assert statuses(cli("check", folder, "--originals", "originals", "--json", page=True)) == ["flagged-by-moderator"]
+    assert (cli("report", "-f", "csv").code, cli("monitor").code) == (0, 0)
+
+
 def test_tools_share_one_control(check, cli):
     write_pairs(tints=[(0, 10)] * 2, copies="glaze")
     write_pairs(tints=[(0, 10), (0, 1)], copies="other")

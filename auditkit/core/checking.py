@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from auditkit.core.errors import require
+from auditkit.core.errors import require, require_run_name
 from auditkit.core.protection import ProtectionSettings
 from auditkit.core.protection_results import Photo
 
@@ -56,6 +56,7 @@ class CheckOptions:
             f"--prompt takes 1 to {LONGEST_PROMPT:,} characters.",
         )
         require(self.attack_steps is None or 0 < self.attack_steps <= 100_000, "--attack-steps takes 1 to 100,000.")
+        require_run_name(self.name)
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,8 @@ class Version:
 
     @property
     def subject(self) -> str:
-        return f"{self.photo.method}@{self.photo.budget}" if self.photo.budget else str(self.photo.method)
+        """A folder's name gets a slash, so that none is taken for a method's or for the original."""
+        return f"{self.photo.method}@{self.photo.budget}" if self.photo.budget else f"{self.photo.method}/"
 
     @property
     def is_checkable(self) -> bool:

@@ -38,6 +38,11 @@ def require(holds: bool, message: str) -> None:
         raise InputError(message)
 
 
+def require_run_name(name: str | None) -> None:
+    plain = name is None or (name.isprintable() and name not in ("", "latest"))
+    require(plain, "--name takes one line of plain text, other than 'latest'.")
+
+
 @contextmanager
 def extra(name: str) -> Iterator[None]:
     """Around the import of a library that only one of auditkit's extras installs."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from auditkit.core.checking import CheckSettings
-from auditkit.core.errors import require
+from auditkit.core.errors import require, require_run_name
 from auditkit.core.protection import ProtectionSettings
 
 DEFAULT_TAUS = (0.9, 0.8, 0.7, 0.6, 0.5)
@@ -45,8 +45,7 @@ class AuditOptions:
         require(
             self.precision is None or 0 < self.precision < 0.5, "--precision is a fraction under 0.5, such as 0.03."
         )
-        plain = self.name is None or (self.name.isprintable() and self.name not in ("", "latest"))
-        require(plain, "--name takes one line of plain text, other than 'latest'.")
+        require_run_name(self.name)
 
 
 @dataclass(frozen=True)
