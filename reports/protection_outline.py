@@ -58,7 +58,7 @@ def outline(protection: Protection) -> Iterator[Block]:
     if unsure := [photo for photo in saved if photo.robust is False]:
         yield Text(
             f"The surrogates are unsure of {counted(len(unsure), 'photo')}, which an editor is less likely to refuse. "
-            "Do not rely on those. A larger --budget, more steps (--set steps=400) or --set boldness=2 may help, and show more.",
+            "Do not rely on those. A larger --budget or --set shaped=false may help, and shows more.",
             "warning",
         )
     yield from (Text(note, "warning") for note in protection.notes)
