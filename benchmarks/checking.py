@@ -25,3 +25,16 @@ def main():
             [f"{size[0]} x {size[1]}", f"{one[0]:.1f} s", f"{each:.1f} s", f"{bare:.1f} s", f"{many[1]:,.0f} MB"]
         )
     show("A local check", ["Photo", "The first", "Each further one", "The model alone", "Peak memory"], rows)
+    with scratch() as root:
+        save_photos(root / "photos", 1, (1024, 768))
+        one, two = (
+            command(
+                "immunize", "photos", "--method", "photoguard", "--preset", "light", "--set", f"steps={steps}", cwd=root
+            )
+            for steps in (1, 2)
+        )
+    show(
+        "PhotoGuard at its full working size",
+        ["A step", "Peak memory"],
+        [[f"{two[0] - one[0]:.0f} s", f"{two[1]:,.0f} MB"]],
+    )
