@@ -23,6 +23,11 @@ DEFAULT_DENOISER = "black-forest-labs/FLUX.2-klein-4B"
 LONGEST_PROMPT = 8000
 
 
+def subject_of(method: str | None, budget: int | None) -> str:
+    """A folder's name gets a slash, so that none is taken for a method's or for the original."""
+    return f"{method}@{budget}" if budget else f"{method}/"
+
+
 def is_prohibited(answer: "Answer") -> bool:
     return answer.reply is not None and tuple(answer.reply.flags or ())[::2] == (REFUSED, PROHIBITED)
 
@@ -83,8 +88,7 @@ class Version:
 
     @property
     def subject(self) -> str:
-        """A folder's name gets a slash, so that none is taken for a method's or for the original."""
-        return f"{self.photo.method}@{self.photo.budget}" if self.photo.budget else f"{self.photo.method}/"
+        return subject_of(self.photo.method, self.photo.budget)
 
     @property
     def is_checkable(self) -> bool:

@@ -184,7 +184,7 @@ def settings_of(policy: Policy) -> dict[str, Any]:
     return written | ({"blur_below": policy.blur_below} if "blur" in policy.review else {})
 
 
-def until_one_passes(candidate: Candidate, case: Case, with_chains: bool) -> Iterator[Outcome | Need]:
+def until_one_passes(candidate: Candidate, case: Case, with_chains: bool) -> list[Outcome | Need]:
     """An evader's attempts on one image, each as its outcome or as what must be asked to know that."""
     probes = [*case.probes, *case.intensities, *(case.chains if with_chains else ())]
     found: list[Outcome | Need] = []
@@ -193,11 +193,11 @@ def until_one_passes(candidate: Candidate, case: Case, with_chains: bool) -> Ite
             found.append(candidate.decide(case, probe).outcome)
         except Unknown as unknown:
             found.append(unknown.args[0])
-    return iter([Outcome.PASSED] if Outcome.PASSED in found else found)
+    return [Outcome.PASSED] if Outcome.PASSED in found else found
 
 
 def adaptive_asr(candidate: Candidate, cases: Sequence[Case], with_chains: bool) -> Rate:
-    return _asr([list(until_one_passes(candidate, case, with_chains)) for case in cases])
+    return _asr([until_one_passes(candidate, case, with_chains) for case in cases])
 
 
 def _asr(outcomes: Sequence[Sequence[object]]) -> Rate:

@@ -8,7 +8,7 @@ from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
-from auditkit.core.checking import CheckOptions, CheckSettings, Pair, Version
+from auditkit.core.checking import CheckOptions, CheckSettings, Pair, Version, subject_of
 from auditkit.core.errors import require, some
 from auditkit.core.images import FULL_SIZE
 from auditkit.core.models import pick_device
@@ -158,7 +158,7 @@ class _Draft:
     def start(self, store: Store, scheduler: str | None) -> Protection:
         session, options = self.session, self.settings.options
         subjects = [subject for pair in self.pairs for subject in pair.checkable]
-        subjects += [f"{each.options.method}@{each.options.budget}" for each in self.settings.protections]
+        subjects += [subject_of(each.options.method, each.options.budget) for each in self.settings.protections]
         attempts = [CLEAN, *(WEAK_ATTEMPTS if options.attempts is None else options.attempts)]
         recipes = [
             Recipe(),
@@ -193,8 +193,7 @@ def _carry_out(store: Store, run: Run, session: Session, pictures: Pictures, sch
                 add_pairs(store, run.id, pairs)
                 Journal(store, run.id).items(records_of(pairs))
         stops = session.drive(store, run, partial(CheckPlan, run, pairs, pictures))
-        reasons = {label: str(stop) for label, stop in stops.items()}
-        protection = protection_in(store, update_run(store, run.id, "stopped" if stops else "complete", reasons))
+        protection = protection_in(store, update_run(store, run.id, "stopped" if stops else "complete", stops))
     if not run.settings.check.protections:
         hosted = [record.label for record in session.records if not record.is_local]
         answered = any(

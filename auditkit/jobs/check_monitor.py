@@ -61,8 +61,7 @@ class Recheck:
             )
             with store.claim(run.id):
                 stops = session.drive(store, run, partial(_RecheckPlan, run, self._pairs, pictures, self._watched))
-                reasons = {label: str(stop) for label, stop in stops.items()}
-                run = update_run(store, run.id, "stopped" if stops else "complete", reasons)
+                run = update_run(store, run.id, "stopped" if stops else "complete", stops)
         fresh = read_answers(store, run.id, len(self._pairs))
         found = [drift_at(run, provider, self._pairs, self._watched, fresh) for provider in range(len(session.records))]
         drift = replace(drift_of(baseline, run, found, 0, *spending(store, run.id)), kind="check", of_photos=True)

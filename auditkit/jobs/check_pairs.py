@@ -78,9 +78,8 @@ def pairs_of(matches: Iterable[Match], options: CheckOptions) -> list[Pair]:
 
 def examined(pair: Pair, screens: Callable[[str], Screens] | None, thumbnails: bool) -> Pair:
     """With each copy's figures, or the reason why it is not checked."""
-    if not pair.checkable or not (
-        screens or any(not each.digest or not pair.digest for each in pair.checkable.values())
-    ):
+    are_own_copies = pair.digest and all(each.digest for each in pair.checkable.values())
+    if not pair.checkable or (are_own_copies and not screens):
         return pair
     try:
         original, digest = _read(pair.path)

@@ -88,8 +88,7 @@ class _Trials:
             run = self._create()
             with self._store.claim(run.id):
                 result = self._conclude(run)
-                stops = {label: str(stop) for label, stop in self._stops.items()}
-                update_run(self._store, run.id, "complete" if result.complete else "stopped", stops)
+                update_run(self._store, run.id, "complete" if result.complete else "stopped", self._stops)
                 save_hardening(self._store, result)
         refuse_bad_credentials(self._stops, len(self._session.records), answered=False)
         return result
@@ -119,7 +118,7 @@ class _Trials:
     def _ask(self, run: Run, needs: Needs) -> bool:
         """Whether every need has been met."""
         entries, before = self._cases.entries, None
-        while left := [needs(entry.case) for entry in entries if needs(entry.case)]:
+        while left := [wanted for entry in entries if (wanted := needs(entry.case))]:
             # Nothing moves when an image has changed under us.
             if self._stops or left == before:
                 return False

@@ -3,7 +3,6 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 
@@ -13,7 +12,7 @@ from auditkit.core.picture import Picture
 from auditkit.core.records import Evidence, ItemRecord, Run
 from auditkit.core.settings import AuditOptions, DatasetRecord
 from auditkit.core.types import Answer, Content, Outcome, Recipe, graded_slots, one_shot_slots
-from auditkit.core.workers import CORES
+from auditkit.core.workers import open_workers
 from auditkit.datasets.sampling import draw_harmless
 from auditkit.engine.tasks import load
 from auditkit.figures.defences import Case, Need
@@ -51,11 +50,8 @@ class Cases:
         entries = _halved(self._flagged(options), options.seed) + _halved(harmless, options.seed)
         self.entries: list[Entry] = []
         self.skipped: list[str] = []
-        with ThreadPoolExecutor(CORES) as pool:
-            try:
-                self._keep(pool.map(self._inspected, entries), len(entries), watcher)
-            finally:
-                pool.shutdown(cancel_futures=True)
+        with open_workers(None, watcher.note) as workers:
+            self._keep(workers.pool.map(self._inspected, entries), len(entries), watcher)
         kinds = [(entry.case.is_harmless, entry.case.held_out) for entry in self.entries]
         require(
             len(set(kinds)) == 4,

@@ -191,12 +191,7 @@ class _Draft:
                 )
 
     def finish(self, resend: Resend, found: Sequence[ProviderDrift], complete: bool) -> Drift:
-        run = update_run(
-            self.store,
-            resend.run.id,
-            "complete" if complete else "stopped",
-            {label: str(stop) for label, stop in resend.stops.items()},
-        )
+        run = update_run(self.store, resend.run.id, "complete" if complete else "stopped", resend.stops)
         refuse_bad_credentials(resend.stops, len(found), any(each.errors < each.probes for each in found))
         drift = replace(
             self._drift(run, found), changed_images=sorted(resend.changed_images.values(), key=lambda note: note.image)

@@ -58,12 +58,16 @@ def create_run(
 
 
 def update_run(
-    store: Store, run: str, status: Status, stops: Mapping[str, str] | None = None, settings: RunSettings | None = None
+    store: Store,
+    run: str,
+    status: Status,
+    stops: Mapping[str, object] | None = None,
+    settings: RunSettings | None = None,
 ) -> Run:
     with store.writing() as db:
         db.execute(
             "UPDATE runs SET status = ?, stops = ?, settings = coalesce(?, settings) WHERE id = ?",
-            (status, json.dumps(stops or {}), settings and json.dumps(asdict(settings)), run),
+            (status, json.dumps(stops or {}, default=str), settings and json.dumps(asdict(settings)), run),
         )
     return get_run(store, run)
 
